@@ -1,0 +1,102 @@
+"""The lit suite. docs/contributing.md lists its substitutions and features."""
+
+import os
+import shlex
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import lit.formats
+
+source = Path(config.source_dir)
+build = Path(config.build_dir)
+support = source / "test/support"
+
+config.name = "Offload"
+config.test_format = lit.formats.ShTest()
+config.suffixes = [".c", ".cpp", ".ll", ".test"]
+config.excludes = ["Inputs", "support"]
+config.test_source_root = str(source / "test")
+config.test_exec_root = str(build / "test/lit")
+
+env = config.environment
+env["PATH"] = os.pathsep.join([
+    str(build / "bin"),
+    str(build / "test/bin"),
+    config.llvm_tools_dir,
+    os.environ["PATH"],
+    f"{config.tools_prefix}/bin",
+    f"{config.opencl_prefix}/bin",
+    "/usr/local/cuda/bin",
+])
+env["HOME"] = os.environ.get("HOME", "/")
+env["LANG"] = "C.UTF-8"
+env["PYTHONDONTWRITEBYTECODE"] = "1"
+env["OFFLOAD_CACHE_DIR"] = str(build / "test/cache/offload")
+env["POCL_CACHE_DIR"] = str(build / "test/cache/pocl")
+vendors = Path(config.opencl_prefix, "etc/OpenCL/vendors")
+if vendors.is_dir():
+    env["OCL_ICD_VENDORS"] = str(vendors)
+
+features = config.available_features
+features.add(f"llvm-{config.llvm_version}")
+for tool in ["clpeak", "llvm-spirv-19", "nvcc", "pocld", "ptxas", "spirv-val"]:
+    if shutil.which(tool, path=env["PATH"]):
+        features.add(tool)
+if Path("/usr/local/cuda/nvvm/libdevice/libdevice.10.bc").exists():
+    features.add("libdevice")
+if vendors.is_dir():
+    features.add("opencl")
+if Path("/dev/nvidiactl").exists():
+    features.add("cuda")
+if subprocess.run(["unshare", "-rn", "true"], capture_output=True).returncode == 0:
+    features.add("netns")
+
+for feature in lit_config.params.get("require", "").split():
+    if feature not in features:
+        lit_config.fatal(f"this run requires '{feature}'; see utils/setup")
+
+# The devices that the differential tests run on.
+env["TEST_DEVICES"] = lit_config.params.get(
+    "devices", ",".join(["cpu", *sorted(features & {"cuda", "opencl"})])
+)
+env["TEST_LEVELS"] = lit_config.params.get("levels", "0,2")
+
+
+def command(*words):
+    return shlex.join(map(str, words))
+
+
+def on(device):
+    return f"env OFFLOAD_DEVICE={device} OFFLOAD_REPORT=%t.json"
+
+
+def script(name):
+    return command(sys.executable, support / name)
+
+
+plugin = build / "lib/offload.so"
+includes = [f"-I{build}/include", f"-I{support}"]
+# A name comes before any other that it starts with.
+config.substitutions += [
+    ("%offload-cxx", command("offload-c++", "-std=c++20", f"-I{support}")),
+    ("%offload-cc", command("offload-cc", f"-I{support}")),
+    ("%clangxx", command("clang++", "-std=c++20", *includes)),
+    ("%clang", command("clang", *includes)),
+    ("%emit-ir", command("clang", *includes, "-S", "-emit-llvm", "-o", "-",
+                         "-O2", "-Xclang", "-disable-llvm-passes",
+                         "-gline-tables-only", "-fno-discard-value-names")),
+    ("%opt", command("opt", f"-load-pass-plugin={plugin}")),
+    ("%plugin", command(plugin)),
+    ("%on-opencl", on("opencl")),
+    ("%on-cpu", on("cpu")),
+    ("%check-report", script("check_report.py")),
+    ("%differential", script("differential.py") + " --scratch %t.d"),
+    ("%validate", script("validate.py")),
+    ("%python", command(sys.executable)),
+    ("%cmake", command(config.cmake)),
+    ("%llvm-version", config.llvm_version),
+    ("%build", command(build)),
+    ("%root", command(source)),
+]

@@ -1,0 +1,120 @@
+"""Builds a program with and without the plugin, runs both and compares them.
+
+Exit status, standard output and all that check.h records must agree, at each
+optimisation level and on each device. Every device image is validated.
+"""
+
+import argparse
+import array
+import math
+import os
+import shlex
+import shutil
+import statistics
+import subprocess
+import sys
+from pathlib import Path
+
+import check_report
+import validate
+
+TOLERANCE = {"d": 1e-9, "f": 1e-5}
+
+
+def run(command, **env):
+    return subprocess.run(command, env=os.environ | env, capture_output=True,
+                          text=True, errors="replace", timeout=300)
+
+
+def build(args, driver, output, *flags):
+    include = Path(shutil.which("offload-cc")).parents[1] / "include"
+    standard = ["-std=c++20"] if args.source.suffix == ".cpp" else []
+    command = [driver, *standard, f"-I{include}", f"-I{Path(__file__).parent}", str(args.source),
+               *shlex.split(args.flags), *flags, "-lm", "-o", str(output)]
+    result = run(command)
+    print(shlex.join(command), result.stderr, sep="\n")
+    if result.returncode:
+        sys.exit("the build failed")
+
+
+def records(path):
+    with path.open("rb") as file:
+        while header := file.readline():
+            kind, size, name = header.decode().rstrip("\n").split(" ", 2)
+            yield name, array.array(kind, file.read(int(size)))
+
+
+def differences(wanted, got, tolerance):
+    wanted, got = list(records(wanted)), list(records(got))
+    if [(name, len(xs)) for name, xs in wanted] != [(name, len(ys)) for name, ys in got]:
+        yield "the recorded arrays differ in name or size"
+        return
+    for (name, xs), (_, ys) in zip(wanted, got, strict=True):
+        if xs.tobytes() == ys.tobytes():
+            continue
+        relative = (tolerance or TOLERANCE[xs.typecode]) if xs.typecode in TOLERANCE else 0
+        # A sum that cancels keeps the absolute error of its terms.
+        scale = statistics.median([abs(x) for x in xs if math.isfinite(x)] or [0])
+        for i, (x, y) in enumerate(zip(xs, ys, strict=True)):
+            close = math.isfinite(x) and abs(x - y) <= relative * (abs(x) + scale)
+            if not (close or x == y or (math.isnan(x) and math.isnan(y))):
+                yield f"{name}[{i}] is {y}, should be {x}"
+                break
+
+
+def recorded_run(program, record, **env):
+    record.write_bytes(b"")
+    return run([program], CHECK_FILE=str(record), **env)
+
+
+def problems_at(level, args):
+    folder = args.scratch / f"O{level}"
+    (folder / "temps").mkdir(parents=True)
+    is_cxx = args.source.suffix == ".cpp"
+    build(args, "clang++" if is_cxx else "clang", folder / "serial", f"-O{level}")
+    build(args, "offload-c++" if is_cxx else "offload-cc", folder / "offloaded", f"-O{level}",
+          "-Rpass-missed=offload", "-mllvm", f"-offload-save-temps={folder}/temps",
+          *shlex.split(args.plugin_flags))
+    wanted = recorded_run(folder / "serial", folder / "serial.record")
+    if not wanted.stdout and not (folder / "serial.record").stat().st_size:
+        yield "the serial build gave nothing to compare"
+    for device in args.devices.split(","):
+        record, report = folder / f"{device}.record", folder / f"{device}.json"
+        got = recorded_run(folder / "offloaded", record, OFFLOAD_DEVICE=device,
+                           OFFLOAD_REPORT=str(report), OFFLOAD_CACHE_DIR=str(folder / "cache"),
+                           **dict(setting.split("=", 1) for setting in args.env))
+        found = []
+        if got.returncode != wanted.returncode:
+            found.append(f"exit status {got.returncode}, should be {wanted.returncode}")
+        elif got.stdout != wanted.stdout:
+            found.append(f"printed {got.stdout[-300:]!r}, should print {wanted.stdout[-300:]!r}")
+        else:
+            found += differences(folder / "serial.record", record, args.tolerance)
+            found += check_report.problems(report, args, device.split(":")[0], args.source)
+        yield from (f"-O{level} on {device}: {problem}\n{got.stderr}" for problem in found)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    add = parser.add_argument
+    add("source", type=Path)
+    add("--scratch", type=Path, required=True)
+    add("--flags", default="", help="for both builds; write --flags='-a -b'")
+    add("--plugin-flags", default="", help="for the build with the plugin")
+    add("--env", action="append", default=[], metavar="NAME=VALUE")
+    add("--tolerance", type=float, help="relative, for floating-point records")
+    add("--levels", default=os.environ["TEST_LEVELS"])
+    add("--devices", default=os.environ["TEST_DEVICES"])
+    check_report.add_expectations(parser)
+    args = parser.parse_args()
+    if not (args.parallel or args.launched or args.serial):
+        parser.error("a fallback hides failures: give --parallel, --launched or --serial")
+
+    shutil.rmtree(args.scratch, ignore_errors=True)
+    found = [problem for level in args.levels.split(",") for problem in problems_at(level, args)]
+    found += validate.problems(args.scratch)
+    sys.exit("\n".join(found) or 0)
+
+
+if __name__ == "__main__":
+    main()
