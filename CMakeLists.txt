@@ -2,13 +2,36 @@ cmake_minimum_required(VERSION 3.24)
 project(Offload VERSION 0.1.0 LANGUAGES C CXX
   DESCRIPTION "Runs ordinary C and C++ loops on a GPU")
 
-set(OFFLOAD_LLVM_VERSION 22 CACHE STRING "The LLVM to build for: 22 or 19")
+set(default_llvm 22)
+if(NOT PROJECT_IS_TOP_LEVEL AND
+   "${CMAKE_C_COMPILER_VERSION};${CMAKE_CXX_COMPILER_VERSION}" MATCHES "(^|;)19\\.")
+  set(default_llvm 19)
+endif()
+set(OFFLOAD_LLVM_VERSION ${default_llvm} CACHE STRING
+  "The LLVM to build for: 22 or 19")
 set(OFFLOAD_OPENCL_PREFIX /opt/offload-opencl CACHE PATH
   "Where utils/setup put PoCL")
 set(OFFLOAD_TOOLS_PREFIX /opt/offload-tools CACHE PATH
   "Where utils/setup put SPIRV-LLVM-Translator")
 option(OFFLOAD_WERROR "Treat warnings outside test/ as errors" OFF)
 option(OFFLOAD_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+
+configure_file(runtime/api/offload.h include/offload.h COPYONLY)
+
+# Inside another project, as through FetchContent.
+if(NOT PROJECT_IS_TOP_LEVEL)
+  include(utils/cmake/OffloadTarget.cmake)
+  add_library(offload INTERFACE)
+  add_library(Offload::offload ALIAS offload)
+  target_include_directories(offload INTERFACE ${PROJECT_BINARY_DIR}/include)
+  offload_usable_languages(languages ${OFFLOAD_LLVM_VERSION})
+  if(NOT languages)
+    return() # The header is all that such a compiler needs.
+  endif()
+  offload_use_plugin(offload "${languages}"
+    ${PROJECT_BINARY_DIR}/lib/offload.so offload_rt)
+  add_dependencies(offload offload_plugin)
+endif()
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -37,10 +60,8 @@ list(APPEND CMAKE_PROGRAM_PATH
 include(utils/cmake/Llvm.cmake)
 
 add_subdirectory(passes)
-if(EXISTS ${PROJECT_SOURCE_DIR}/runtime/CMakeLists.txt)
-  add_subdirectory(runtime)
-endif()
-add_subdirectory(utils)
+add_subdirectory(runtime)
+add_subdirectory(utils/tools)
 
 if(OFFLOAD_BUILD_TESTS)
   enable_testing()

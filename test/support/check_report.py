@@ -11,7 +11,7 @@ EXEMPT = "may be serial"
 def add_expectations(parser):
     add = parser.add_argument
     add("--parallel", action="store_true",
-        help=f"every region launched and no loop is serial, but on lines that say `{EXEMPT}`")
+        help=f"every region launched and no loop is serial, unless its comment says `{EXEMPT}`")
     add("--launched", action="store_true", help="some region launched a parallel kernel")
     add("--serial", action="append", default=[], metavar="REASON",
         help="a loop ran serially for this reason; `any` for any reason")
@@ -22,7 +22,10 @@ def add_expectations(parser):
 
 def is_exempt(loop, source):
     path = source if source and source.name == Path(loop["file"]).name else Path(loop["file"])
-    return path.is_file() and EXEMPT in path.read_text().split("\n")[loop["line"] - 1]
+    if not path.is_file() or loop["line"] < 2:
+        return False
+    above, line = path.read_text().split("\n")[loop["line"] - 2 : loop["line"]]
+    return EXEMPT in line or (above.lstrip().startswith("//") and EXEMPT in above)
 
 
 def ran_in_parallel(region):

@@ -1,0 +1,47 @@
+# The install and the Debian package. Each file finds the others relative to
+# itself, so the prefix can be moved; for that, libraries are always in lib/.
+
+include(CMakePackageConfigHelpers)
+set(package_dir lib/cmake/Offload)
+set(generated ${PROJECT_BINARY_DIR}/package)
+
+set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME offload)
+install(TARGETS offload_plugin offload_layer offload_rt_static DESTINATION lib)
+install(TARGETS offload_rt EXPORT OffloadRuntime DESTINATION lib)
+install(TARGETS offload-info DESTINATION bin)
+install(PROGRAMS
+  ${PROJECT_BINARY_DIR}/bin/offload-cc
+  ${PROJECT_BINARY_DIR}/bin/offload-c++
+  ${PROJECT_BINARY_DIR}/bin/offload-report
+  DESTINATION bin)
+install(FILES runtime/api/offload.h DESTINATION include)
+install(FILES README.md LICENSE DESTINATION share/doc/offload)
+install(DIRECTORY docs DESTINATION share/doc/offload)
+
+configure_package_config_file(utils/cmake/OffloadConfig.cmake.in
+  ${generated}/OffloadConfig.cmake INSTALL_DESTINATION ${package_dir})
+write_basic_package_version_file(${generated}/OffloadConfigVersion.cmake
+  COMPATIBILITY SameMajorVersion)
+install(EXPORT OffloadRuntime NAMESPACE Offload:: DESTINATION ${package_dir})
+install(FILES
+  ${generated}/OffloadConfig.cmake
+  ${generated}/OffloadConfigVersion.cmake
+  utils/cmake/OffloadTarget.cmake
+  DESTINATION ${package_dir})
+
+configure_file(utils/cmake/offload.pc.in ${generated}/offload.pc @ONLY)
+install(FILES ${generated}/offload.pc DESTINATION lib/pkgconfig)
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGE_NAME offload)
+set(CPACK_PACKAGE_CONTACT "The Offload maintainers")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
+  "A clang plugin and a runtime that run the loops between enter_gpu() and\n\
+exit_gpu() through CUDA, through OpenCL or on host threads.")
+set(CPACK_DEBIAN_PACKAGE_DEPENDS
+  "clang-${LLVM_VERSION_MAJOR}, python3, python3-yaml")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS ocl-icd-libopencl1)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+include(CPack)
