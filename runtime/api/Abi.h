@@ -182,7 +182,8 @@ struct Miss {
 ///  4. the words that the driver function passed to __offload_launch.
 ///
 /// Origin is a multiple of 256. A buffer that is not needed may be any valid
-/// one. On host threads an array's Buffer and Origin are ignored.
+/// one. On host threads an array's Buffer and Origin are ignored, unless the
+/// unit has UnitHostRelocates.
 ///
 /// No entry's result depends on its work-group size, unless the kernel has a
 /// Group. Surplus threads are harmless.
@@ -275,6 +276,10 @@ enum UnitFlags : Word {
   UnitUsesFloat = 1 << 3,
   UnitUsesAtomics64 = 1 << 4,
   UnitStrictFp = 1 << 5,
+  /// Its host entries honour Buffer and Origin, as a device's do. The runtime
+  /// can then give them copies of the written arrays, which is the only way to
+  /// undo an attempt without storing to bytes that another thread owns.
+  UnitHostRelocates = 1 << 6,
 };
 
 constexpr Word MaxArrays = 64;
