@@ -1,0 +1,104 @@
+"""How well the runtime chooses a device and a work-group size, and what that costs."""
+
+import statistics
+import time
+from collections.abc import Iterator
+
+from .costs import NO_ACCELERATOR, job_for
+from .runner import Job, Runner, seconds
+from .table import MISSING, Table, number, ratio
+
+GROUP_SIZES = (16, 32, 64, 128, 256, 512, 1024)
+LEARNING_LAUNCHES = 20
+
+
+def size_sweep(runner: Runner) -> Iterator[Table]:
+    table = Table(
+        "`auto` against serial code and the best fixed choice, in µs a call",
+        ["Loop", "Elements", "Serial", "auto", "auto / serial", "auto with history",
+         "Best fixed", "Which", "History / best"],
+        note="`auto` starts with an empty cache; `with history` is a second process.",
+    )  # fmt: skip
+    largest = {"quick": 3, "medium": 7, "full": 8}[runner.size]
+    for name, elements_a_trial in (("axpy", 10**7), ("black-scholes", 10**5)):
+        for n in (10**power for power in range(1, largest + 1)):
+            job = Job(name, n, batch=max(1, min(elements_a_trial // n, 20_000)))
+            serial, cache = runner.serial(job).seconds, runner.new_cache()
+            cold, warm = (
+                seconds(runner.run(job, "auto", OFFLOAD_CACHE_DIR=cache, OFFLOAD_REPORT=""))
+                for _ in range(2)
+            )
+            fixed = {"serial": serial}
+            short = Job(name, n, batch=min(job.batch, 100))
+            for device in runner.devices:
+                if result := runner.run(short, device, OFFLOAD_REQUIRE="1", OFFLOAD_REPORT=""):
+                    fixed[device] = result.seconds
+            best = min(fixed, key=fixed.__getitem__)
+            table.add(name, number(n), number(serial, 1e6), number(cold, 1e6),
+                      number(ratio(cold, serial)), number(warm, 1e6), number(fixed[best], 1e6),
+                      best, number(ratio(warm, fixed[best])))  # fmt: skip
+    yield table
+
+
+def tuner(runner: Runner) -> Iterator[Table]:
+    table = Table(
+        "The tuned work-group size against a sweep, in ms of kernel time",
+        ["Workload", "Device", "Tuned", "Best", "Worst", "Tuned / best"],
+        note=f"Tuned is a process that follows {LEARNING_LAUNCHES} launches. The sweep fixes "
+        f"each of {', '.join(map(str, GROUP_SIZES))}."
+        if runner.accelerators
+        else NO_ACCELERATOR,
+    )
+
+    def kernel_seconds(job: Job, device: str, **settings: str) -> float | None:
+        result = runner.run(job, device, (), **settings)
+        return result.per_call("kernel_seconds") if result else None
+
+    for device in runner.accelerators:
+        for label in (w for w in ("transpose", "levels", "conv3") if w in runner.args.workloads):
+            job, cache = job_for(runner, label), runner.new_cache()
+            learning = Job(job.name, job.n, job.m, trials=LEARNING_LAUNCHES)
+            runner.run(learning, device, OFFLOAD_CACHE_DIR=cache)
+            tuned = kernel_seconds(job, device, OFFLOAD_CACHE_DIR=cache)
+            sweep = {}
+            for size in GROUP_SIZES:
+                # A driver may compile a kernel again for each size, in its first launch.
+                kernel_seconds(Job(job.name, job.n, job.m, trials=1), device,
+                               OFFLOAD_GROUP_SIZE=str(size))  # fmt: skip
+                if found := kernel_seconds(job, device, OFFLOAD_GROUP_SIZE=str(size)):
+                    sweep[found] = f"{number(found, 1e3)} at {size}"
+            ends = (sweep[pick(sweep)] if sweep else MISSING for pick in (min, max))
+            quality = number(ratio(tuned, min(sweep, default=None)))
+            table.add(label, device, number(tuned, 1e3), *ends, quality)
+    yield table
+
+
+def startup(runner: Runner) -> Iterator[Table]:
+    table = Table("Start-up added, in ms", ["By", "Without", "With", "Added"],
+                  note="Medians of 15 processes.")  # fmt: skip
+
+    def add(what: str, without: list[float], added: list[float]) -> None:
+        before, after = statistics.median(without), statistics.median(added)
+        table.add(what, *(number(value, 1e3) for value in (before, after, after - before)))
+
+    # Large enough for `auto` to consult the history.
+    job, cache = Job("black-scholes", 20_000, trials=1), runner.new_cache()
+
+    def first_calls(device: str) -> list[float]:
+        results = (runner.run(job, device, OFFLOAD_CACHE_DIR=cache) for _ in range(15))
+        return [result.seconds for result in results if result]
+
+    if (off := first_calls("off")) and (auto := first_calls("auto")):
+        add("`auto` and its history, in a program's first region", off, auto)
+
+    def listing(**settings: str) -> float:
+        start = time.perf_counter()
+        runner.execute([runner.folder / "bin/offload-info"], settings)
+        return time.perf_counter() - start
+
+    if "opencl" in runner.devices:
+        layer = str(runner.folder / "lib/liboffload_layer.so")
+        without = [listing() for _ in range(15)]
+        layered = [listing(OPENCL_LAYERS=layer) for _ in range(15)]
+        add("the OpenCL layer, in a program that lists devices", without, layered)
+    yield table

@@ -1,0 +1,159 @@
+"""Runs one workload in one variant, and checks it against the serial build."""
+
+import argparse
+import json
+import os
+import re
+import statistics
+import subprocess
+import tempfile
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import project
+
+BASELINES = ("serial", "polly", "openmp", "plain-cuda", "cublas")
+TIMEOUT_SECONDS = 3600
+
+
+@dataclass(frozen=True)
+class Job:
+    name: str
+    n: int
+    m: int = 0
+    batch: int = 1  # Calls in a trial, for work too short to time alone.
+    trials: int = 6
+
+
+@dataclass
+class Result:
+    trials: list[float]
+    peak_bytes: int
+    regions: list[dict[str, Any]]
+
+    @property
+    def seconds(self) -> float:
+        """The median call, without the first: that one starts drivers and builds kernels."""
+        return statistics.median(self.trials[1:] or self.trials)
+
+    @property
+    def first_extra(self) -> float:
+        return max(0.0, self.trials[0] - self.seconds)
+
+    def per_call(self, field: str) -> float:
+        return float(sum(region[field] / region["calls"] for region in self.regions))
+
+    @property
+    def devices(self) -> str:
+        return ",".join(sorted({region["device"] for region in self.regions}))
+
+
+class Runner:
+    def __init__(self, folder: Path, scratch: Path, args: argparse.Namespace) -> None:
+        if not (folder / "bin/offload").is_file():
+            raise project.ToolError(f"{folder} was not made by --pack")
+        self.folder, self.scratch, self.args = folder, scratch, args
+        self.size: str = args.size
+        self.failures: list[str] = []
+        self.reference: tuple[Job, Result] | None = None
+        self.devices: list[str] = args.devices or list(
+            filter(self.usable, ["cuda", "opencl", "cpu"])
+        )
+        if not self.devices:
+            raise project.ToolError("no device is usable; offload-info says why")
+
+    @property
+    def accelerators(self) -> list[str]:
+        """The devices that have memory of their own."""
+        return [device for device in self.devices if device != "cpu"]
+
+    @cached_property
+    def cuda_limits(self) -> dict[str, float]:
+        """Empty without an NVIDIA GPU, or if the folder was built without nvcc."""
+        program = self.folder / "bin/cuda-limits"
+        if not program.exists() or not any(name.startswith("cuda") for name in self.devices):
+            return {}
+        return dict(json.loads(self.execute([program], {})))
+
+    def usable(self, device: str) -> bool:
+        try:
+            self.checked(Job("axpy", 1000, trials=1), device, OFFLOAD_REQUIRE="1")
+        except project.ToolError:
+            return False
+        return True
+
+    def describe_machine(self) -> str:
+        names = re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
+        cores = len(os.sched_getaffinity(0))
+        devices = self.execute([self.folder / "bin/offload-info"], {})
+        return (f"# Benchmark at size `{self.size}`\n\n{', '.join(set(names))}, {cores} cores\n\n"
+                f"```\n{devices}```")  # fmt: skip
+
+    def new_cache(self) -> str:
+        return tempfile.mkdtemp(dir=self.scratch)
+
+    def execute(self, command: Sequence[str | Path], settings: dict[str, str]) -> str:
+        env = project.environment(OFFLOAD_CACHE_DIR=self.new_cache()) | settings
+        env["LD_LIBRARY_PATH"] = f"{self.folder}/lib:{env.get('LD_LIBRARY_PATH', '')}".rstrip(":")
+        try:
+            run = subprocess.run(
+                command, env=env, capture_output=True, text=True, timeout=TIMEOUT_SECONDS
+            )
+        except subprocess.TimeoutExpired:
+            raise project.ToolError(f"no answer in {TIMEOUT_SECONDS} s") from None
+        if run.returncode:
+            raise project.ToolError(run.stderr.strip() or f"exit status {run.returncode}")
+        return run.stdout
+
+    def launch(
+        self, job: Job, variant: str, settings: dict[str, str], prefix: Sequence[str] = ()
+    ) -> Result:
+        program = variant if variant in BASELINES else "offload"
+        report = self.scratch / "report.json"
+        report.unlink(missing_ok=True)
+        settings = {"OFFLOAD_DEVICE": variant, "OFFLOAD_REPORT": str(report), **settings}
+        # Six trials stop early after three seconds; any other number is exact.
+        least = job.trials if job.trials != Job.trials else 1 if variant == "serial" else 2
+        words = [job.name, job.n, job.m, job.batch, least, job.trials, 3]
+        words += ["save" if variant == "serial" else "expect", self.scratch / "expected"]
+        output = json.loads(
+            self.execute([*prefix, self.folder / "bin" / program, *map(str, words)], settings)
+        )
+        regions = json.loads(report.read_text())["regions"] if report.exists() else []
+        return Result(output["seconds"], output["peak_bytes"], regions)
+
+    def serial(self, job: Job) -> Result:
+        """Also leaves the results that the other variants must reproduce."""
+        job = replace(job, trials=Job.trials)
+        if not self.reference or self.reference[0] != job:
+            self.reference = None
+            self.reference = job, self.launch(job, "serial", {})
+        return self.reference[1]
+
+    def checked(
+        self, job: Job, variant: str, prefix: Sequence[str] = (), **settings: str
+    ) -> Result:
+        self.serial(job)
+        result = self.launch(job, variant, settings, prefix)
+        must_launch = variant not in (*BASELINES, "auto", "off") and result.regions
+        if must_launch and not result.per_call("launches"):
+            reasons = {loop["reason"] for r in result.regions for loop in r["serial_loops"]}
+            raise project.ToolError(f"nothing was launched: {', '.join(sorted(reasons))}")
+        return result
+
+    def run(
+        self, job: Job, variant: str, prefix: Sequence[str] = (), **settings: str
+    ) -> Result | None:
+        """Times a baseline, or Offload on the device of that name. None if that fails."""
+        try:
+            return self.checked(job, variant, prefix, **settings)
+        except project.ToolError as error:
+            self.failures.append(f"{job.name} on {variant}: {error}")
+            return None
+
+
+def seconds(result: Result | None) -> float | None:
+    return result.seconds if result else None
