@@ -21,15 +21,17 @@ config.test_source_root = str(source / "test")
 config.test_exec_root = str(build / "test/lit")
 
 env = config.environment
-env["PATH"] = os.pathsep.join([
-    str(build / "bin"),
-    str(build / "test/bin"),
-    config.llvm_tools_dir,
-    os.environ["PATH"],
-    f"{config.tools_prefix}/bin",
-    f"{config.opencl_prefix}/bin",
-    "/usr/local/cuda/bin",
-])
+env["PATH"] = os.pathsep.join(
+    [
+        str(build / "bin"),
+        str(build / "test/bin"),
+        config.llvm_tools_dir,
+        os.environ["PATH"],
+        f"{config.tools_prefix}/bin",
+        f"{config.opencl_prefix}/bin",
+        "/usr/local/cuda/bin",
+    ]
+)
 env["HOME"] = os.environ.get("HOME", "/")
 env["LANG"] = "C.UTF-8"
 env["PYTHONDONTWRITEBYTECODE"] = "1"
@@ -41,7 +43,7 @@ if vendors.is_dir():
 
 features = config.available_features
 features.add(f"llvm-{config.llvm_version}")
-for tool in ["clpeak", "llvm-spirv-19", "nvcc", "pocld", "ptxas", "spirv-val"]:
+for tool in ["clang-19", "clpeak", "llvm-spirv-19", "nvcc", "pocld", "ptxas", "spirv-val"]:
     if shutil.which(tool, path=env["PATH"]):
         features.add(tool)
 if Path("/usr/local/cuda/nvvm/libdevice/libdevice.10.bc").exists():
@@ -52,6 +54,9 @@ if Path("/dev/nvidiactl").exists():
     features.add("cuda")
 if subprocess.run(["unshare", "-rn", "true"], capture_output=True).returncode == 0:
     features.add("netns")
+
+if "large" in lit_config.params:
+    features.add("large")
 
 for feature in lit_config.params.get("require", "").split():
     if feature not in features:
@@ -84,9 +89,22 @@ config.substitutions += [
     ("%offload-cc", command("offload-cc", f"-I{support}")),
     ("%clangxx", command("clang++", "-std=c++20", *includes)),
     ("%clang", command("clang", *includes)),
-    ("%emit-ir", command("clang", *includes, "-S", "-emit-llvm", "-o", "-",
-                         "-O2", "-Xclang", "-disable-llvm-passes",
-                         "-gline-tables-only", "-fno-discard-value-names")),
+    (
+        "%emit-ir",
+        command(
+            "clang",
+            *includes,
+            "-S",
+            "-emit-llvm",
+            "-o",
+            "-",
+            "-O2",
+            "-Xclang",
+            "-disable-llvm-passes",
+            "-gline-tables-only",
+            "-fno-discard-value-names",
+        ),
+    ),
     ("%opt", command("opt", f"-load-pass-plugin={plugin}")),
     ("%plugin", command(plugin)),
     ("%on-opencl", on("opencl")),

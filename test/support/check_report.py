@@ -10,13 +10,26 @@ EXEMPT = "may be serial"
 
 def add_expectations(parser):
     add = parser.add_argument
-    add("--parallel", action="store_true",
-        help=f"every region launched and no loop is serial, unless its comment says `{EXEMPT}`")
+    add(
+        "--parallel",
+        action="store_true",
+        help=f"every region launched and no loop is serial, unless its comment says `{EXEMPT}`",
+    )
     add("--launched", action="store_true", help="some region launched a parallel kernel")
-    add("--serial", action="append", default=[], metavar="REASON",
-        help="a loop ran serially for this reason; `any` for any reason")
-    add("--at-most", action="append", default=[], metavar="FIELD=N",
-        help="a limit on a field, summed over the regions")
+    add(
+        "--serial",
+        action="append",
+        default=[],
+        metavar="REASON",
+        help="a loop ran serially for this reason; `any` for any reason",
+    )
+    add(
+        "--at-most",
+        action="append",
+        default=[],
+        metavar="FIELD=N",
+        help="a limit on a field, summed over the regions",
+    )
     add("--at-least", action="append", default=[], metavar="FIELD=N")
 
 

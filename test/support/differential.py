@@ -22,15 +22,26 @@ TOLERANCE = {"d": 1e-9, "f": 1e-5}
 
 
 def run(command, **env):
-    return subprocess.run(command, env=os.environ | env, capture_output=True,
-                          text=True, errors="replace", timeout=300)
+    return subprocess.run(
+        command, env=os.environ | env, capture_output=True, text=True, errors="replace", timeout=300
+    )
 
 
 def build(args, driver, output, *flags):
     include = Path(shutil.which("offload-cc")).parents[1] / "include"
     standard = ["-std=c++20"] if args.source.suffix == ".cpp" else []
-    command = [driver, *standard, f"-I{include}", f"-I{Path(__file__).parent}", str(args.source),
-               *shlex.split(args.flags), *flags, "-lm", "-o", str(output)]
+    command = [
+        driver,
+        *standard,
+        f"-I{include}",
+        f"-I{Path(__file__).parent}",
+        str(args.source),
+        *shlex.split(args.flags),
+        *flags,
+        "-lm",
+        "-o",
+        str(output),
+    ]
     result = run(command)
     print(shlex.join(command), result.stderr, sep="\n")
     if result.returncode:
@@ -72,17 +83,34 @@ def problems_at(level, args):
     (folder / "temps").mkdir(parents=True)
     is_cxx = args.source.suffix == ".cpp"
     build(args, "clang++" if is_cxx else "clang", folder / "serial", f"-O{level}")
-    build(args, "offload-c++" if is_cxx else "offload-cc", folder / "offloaded", f"-O{level}",
-          "-Rpass-missed=offload", "-mllvm", f"-offload-save-temps={folder}/temps",
-          *shlex.split(args.plugin_flags))
-    wanted = recorded_run(folder / "serial", folder / "serial.record")
+    build(
+        args,
+        "offload-c++" if is_cxx else "offload-cc",
+        folder / "offloaded",
+        f"-O{level}",
+        "-Rpass-missed=offload",
+        "-mllvm",
+        f"-offload-save-temps={folder}/temps",
+        *shlex.split(args.plugin_flags),
+    )
+    for problem in problems_of(folder / "serial", folder / "offloaded", folder, args):
+        yield f"-O{level} {problem}"
+
+
+def problems_of(serial, offloaded, folder, args):
+    wanted = recorded_run(serial, folder / "serial.record")
     if not wanted.stdout and not (folder / "serial.record").stat().st_size:
         yield "the serial build gave nothing to compare"
     for device in args.devices.split(","):
         record, report = folder / f"{device}.record", folder / f"{device}.json"
-        got = recorded_run(folder / "offloaded", record, OFFLOAD_DEVICE=device,
-                           OFFLOAD_REPORT=str(report), OFFLOAD_CACHE_DIR=str(folder / "cache"),
-                           **dict(setting.split("=", 1) for setting in args.env))
+        got = recorded_run(
+            offloaded,
+            record,
+            OFFLOAD_DEVICE=device,
+            OFFLOAD_REPORT=str(report),
+            OFFLOAD_CACHE_DIR=str(folder / "cache"),
+            **dict(setting.split("=", 1) for setting in args.env),
+        )
         found = []
         if got.returncode != wanted.returncode:
             found.append(f"exit status {got.returncode}, should be {wanted.returncode}")
@@ -91,13 +119,14 @@ def problems_at(level, args):
         else:
             found += differences(folder / "serial.record", record, args.tolerance)
             found += check_report.problems(report, args, device.split(":")[0], args.source)
-        yield from (f"-O{level} on {device}: {problem}\n{got.stderr}" for problem in found)
+        yield from (f"on {device}: {problem}\n{got.stderr}" for problem in found)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
     add("source", type=Path)
+    add("--built", nargs=2, metavar=("SERIAL", "OFFLOADED"), help="compare these instead")
     add("--scratch", type=Path, required=True)
     add("--flags", default="", help="for both builds; write --flags='-a -b'")
     add("--plugin-flags", default="", help="for the build with the plugin")
@@ -111,7 +140,11 @@ def main():
         parser.error("a fallback hides failures: give --parallel, --launched or --serial")
 
     shutil.rmtree(args.scratch, ignore_errors=True)
-    found = [problem for level in args.levels.split(",") for problem in problems_at(level, args)]
+    args.scratch.mkdir(parents=True)
+    if args.built:
+        found = list(problems_of(*args.built, args.scratch, args))
+    else:
+        found = [found for level in args.levels.split(",") for found in problems_at(level, args)]
     found += validate.problems(args.scratch)
     sys.exit("\n".join(found) or 0)
 

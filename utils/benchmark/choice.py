@@ -3,6 +3,7 @@
 import statistics
 import time
 from collections.abc import Iterator
+from dataclasses import replace
 
 from .costs import NO_ACCELERATOR, job_for
 from .runner import Job, Runner, seconds
@@ -25,13 +26,12 @@ def size_sweep(runner: Runner) -> Iterator[Table]:
             job = Job(name, n, batch=max(1, min(elements_a_trial // n, 20_000)))
             serial, cache = runner.serial(job).seconds, runner.new_cache()
             cold, warm = (
-                seconds(runner.run(job, "auto", OFFLOAD_CACHE_DIR=cache, OFFLOAD_REPORT=""))
-                for _ in range(2)
+                seconds(runner.run(job, "auto", OFFLOAD_CACHE_DIR=cache)) for _ in range(2)
             )
             fixed = {"serial": serial}
             short = Job(name, n, batch=min(job.batch, 100))
             for device in runner.devices:
-                if result := runner.run(short, device, OFFLOAD_REQUIRE="1", OFFLOAD_REPORT=""):
+                if result := runner.run(short, device):
                     fixed[device] = result.seconds
             best = min(fixed, key=fixed.__getitem__)
             table.add(name, number(n), number(serial, 1e6), number(cold, 1e6),
@@ -51,19 +51,18 @@ def tuner(runner: Runner) -> Iterator[Table]:
     )
 
     def kernel_seconds(job: Job, device: str, **settings: str) -> float | None:
-        result = runner.run(job, device, (), **settings)
-        return result.per_call("kernel_seconds") if result else None
+        profile = runner.profile(job, device, **settings)
+        return profile.per_call("kernel_seconds") if profile else None
 
     for device in runner.accelerators:
         for label in (w for w in ("transpose", "levels", "conv3") if w in runner.args.workloads):
             job, cache = job_for(runner, label), runner.new_cache()
-            learning = Job(job.name, job.n, job.m, trials=LEARNING_LAUNCHES)
-            runner.run(learning, device, OFFLOAD_CACHE_DIR=cache)
+            runner.run(replace(job, trials=LEARNING_LAUNCHES), device, OFFLOAD_CACHE_DIR=cache)
             tuned = kernel_seconds(job, device, OFFLOAD_CACHE_DIR=cache)
             sweep = {}
             for size in GROUP_SIZES:
                 # A driver may compile a kernel again for each size, in its first launch.
-                kernel_seconds(Job(job.name, job.n, job.m, trials=1), device,
+                kernel_seconds(replace(job, trials=1), device,
                                OFFLOAD_GROUP_SIZE=str(size))  # fmt: skip
                 if found := kernel_seconds(job, device, OFFLOAD_GROUP_SIZE=str(size)):
                     sweep[found] = f"{number(found, 1e3)} at {size}"

@@ -53,9 +53,7 @@ def overheads(runner: Runner) -> Iterator[Table]:
     }
     table = Table("Overheads in µs", ["What", *runner.devices])
     for what, (job, kernels) in cases.items():
-        results = (
-            runner.run(job, d, OFFLOAD_REQUIRE="1", OFFLOAD_REPORT="") for d in runner.devices
-        )
+        results = (runner.run(job, d) for d in runner.devices)
         table.add(what, *(number(seconds(result), 1e6 / kernels) for result in results))
     yield table
 
@@ -70,7 +68,9 @@ def solver_traffic(runner: Runner) -> Iterator[Table]:
     )
     side = job_for(runner, "cg").n
     for device in runner.accelerators:
-        short, long = (runner.run(Job("cg", side, steps, trials=1), device) for steps in (10, 20))
+        short, long = (
+            runner.profile(Job("cg", side, steps, trials=1), device) for steps in (10, 20)
+        )
         if short and long:
             fields = ("bytes_to_device", "bytes_from_device")
             moved = (number(long.per_call(field) - short.per_call(field), 0.1) for field in fields)

@@ -17,6 +17,7 @@ import project
 
 BASELINES = ("serial", "polly", "openmp", "plain-cuda", "cublas")
 TIMEOUT_SECONDS = 3600
+MOST_TRIALS, TRIAL_SECONDS = 6, 3
 
 
 @dataclass(frozen=True)
@@ -25,14 +26,13 @@ class Job:
     n: int
     m: int = 0
     batch: int = 1  # Calls in a trial, for work too short to time alone.
-    trials: int = 6
+    trials: int = 0  # Zero for as many as fit in TRIAL_SECONDS, up to MOST_TRIALS.
 
 
 @dataclass
 class Result:
     trials: list[float]
     peak_bytes: int
-    regions: list[dict[str, Any]]
 
     @property
     def seconds(self) -> float:
@@ -43,12 +43,13 @@ class Result:
     def first_extra(self) -> float:
         return max(0.0, self.trials[0] - self.seconds)
 
+
+@dataclass
+class Profile:
+    regions: list[dict[str, Any]]
+
     def per_call(self, field: str) -> float:
         return float(sum(region[field] / region["calls"] for region in self.regions))
-
-    @property
-    def devices(self) -> str:
-        return ",".join(sorted({region["device"] for region in self.regions}))
 
 
 class Runner:
@@ -79,8 +80,10 @@ class Runner:
         return dict(json.loads(self.execute([program], {})))
 
     def usable(self, device: str) -> bool:
+        job = Job("axpy", 1000, trials=1)
+        self.serial(job)
         try:
-            self.checked(Job("axpy", 1000, trials=1), device, OFFLOAD_REQUIRE="1")
+            self.launch(job, device, {})
         except project.ToolError:
             return False
         return True
@@ -111,48 +114,45 @@ class Runner:
     def launch(
         self, job: Job, variant: str, settings: dict[str, str], prefix: Sequence[str] = ()
     ) -> Result:
-        program = variant if variant in BASELINES else "offload"
-        report = self.scratch / "report.json"
-        report.unlink(missing_ok=True)
-        settings = {"OFFLOAD_DEVICE": variant, "OFFLOAD_REPORT": str(report), **settings}
-        # Six trials stop early after three seconds; any other number is exact.
-        least = job.trials if job.trials != Job.trials else 1 if variant == "serial" else 2
-        words = [job.name, job.n, job.m, job.batch, least, job.trials, 3]
+        program = self.folder / "bin" / (variant if variant in BASELINES else "offload")
+        settings = {"OFFLOAD_DEVICE": variant, "OFFLOAD_REPORT": "", **settings}
+        if variant not in ("auto", "off"):
+            settings.setdefault("OFFLOAD_REQUIRE", "1")
+        least = job.trials or (1 if variant == "serial" else 2)
+        words = [job.name, job.n, job.m, job.batch, least, job.trials or MOST_TRIALS, TRIAL_SECONDS]
         words += ["save" if variant == "serial" else "expect", self.scratch / "expected"]
-        output = json.loads(
-            self.execute([*prefix, self.folder / "bin" / program, *map(str, words)], settings)
-        )
-        regions = json.loads(report.read_text())["regions"] if report.exists() else []
-        return Result(output["seconds"], output["peak_bytes"], regions)
+        output = json.loads(self.execute([*prefix, program, *map(str, words)], settings))
+        return Result(output["seconds"], output["peak_bytes"])
 
     def serial(self, job: Job) -> Result:
         """Also leaves the results that the other variants must reproduce."""
-        job = replace(job, trials=Job.trials)
+        job = replace(job, trials=0)
         if not self.reference or self.reference[0] != job:
             self.reference = None
             self.reference = job, self.launch(job, "serial", {})
         return self.reference[1]
 
-    def checked(
-        self, job: Job, variant: str, prefix: Sequence[str] = (), **settings: str
-    ) -> Result:
-        self.serial(job)
-        result = self.launch(job, variant, settings, prefix)
-        must_launch = variant not in (*BASELINES, "auto", "off") and result.regions
-        if must_launch and not result.per_call("launches"):
-            reasons = {loop["reason"] for r in result.regions for loop in r["serial_loops"]}
-            raise project.ToolError(f"nothing was launched: {', '.join(sorted(reasons))}")
-        return result
-
     def run(
         self, job: Job, variant: str, prefix: Sequence[str] = (), **settings: str
     ) -> Result | None:
         """Times a baseline, or Offload on the device of that name. None if that fails."""
+        self.serial(job)
         try:
-            return self.checked(job, variant, prefix, **settings)
+            return self.launch(job, variant, settings, prefix)
         except project.ToolError as error:
             self.failures.append(f"{job.name} on {variant}: {error}")
             return None
+
+    def profile(self, job: Job, device: str, **settings: str) -> Profile | None:
+        """A run of its own, because a report makes the runtime wait after each loop nest."""
+        report = self.scratch / "report.json"
+        if not self.run(job, device, (), OFFLOAD_REPORT=str(report), **settings):
+            return None
+        profile = Profile(json.loads(report.read_text())["regions"])
+        if profile.per_call("launches"):
+            return profile
+        self.failures.append(f"{job.name} on {device}: nothing was launched")
+        return None
 
 
 def seconds(result: Result | None) -> float | None:

@@ -3,13 +3,15 @@
 import statistics
 import sys
 from collections.abc import Iterator
+from dataclasses import replace
 
 from . import plot
-from .runner import Job, Result, Runner, seconds
+from .runner import Job, Profile, Result, Runner, seconds
 from .table import Table, number, ratio
 from .workloads import WORKLOADS, Workload
 
 Results = dict[Workload, dict[str, Result | None]]
+Profiles = dict[tuple[Workload, str], Profile | None]
 
 
 def applies(variant: str, workload: Workload) -> bool:
@@ -44,7 +46,7 @@ def summary(results: Results, devices: list[str]) -> Table:
     return table
 
 
-def details(results: Results, device: str, runner: Runner) -> Table:
+def details(results: Results, profiles: Profiles, device: str, runner: Runner) -> Table:
     limits = runner.cuda_limits if device.startswith("cuda") else {}
     table = Table(
         f"Where the time goes on {device}",
@@ -54,9 +56,10 @@ def details(results: Results, device: str, runner: Runner) -> Table:
         "within device memory, or cuBLAS on a 4096² product.",
     )  # fmt: skip
     for workload, row in results.items():
-        if not (result := row[device]):
+        result, profile = row[device], profiles[workload, device]
+        if not result or not profile:
             continue
-        size, kernel = workload.size(runner.size), result.per_call("kernel_seconds")
+        size, kernel = workload.size(runner.size), profile.per_call("kernel_seconds")
         rate, unit, limit = None, "", None
         if workload.flops:
             rate, unit = ratio(workload.flops(*size), kernel), " GFLOP/s"
@@ -68,10 +71,10 @@ def details(results: Results, device: str, runner: Runner) -> Table:
             workload.label,
             number(result.first_extra, 1e3),
             number(kernel, 1e3),
-            number(result.per_call("transfer_seconds"), 1e3),
-            number(result.per_call("bytes_to_device"), 1e-6),
-            number(result.per_call("bytes_from_device"), 1e-6),
-            number(result.per_call("launches")),
+            number(profile.per_call("transfer_seconds"), 1e3),
+            number(profile.per_call("bytes_to_device"), 1e-6),
+            number(profile.per_call("bytes_from_device"), 1e-6),
+            number(profile.per_call("launches")),
             number(rate, 1e-9) + unit,
             number(ratio(rate, limit), 100),
         )
@@ -82,6 +85,7 @@ def measure(runner: Runner) -> Iterator[Table]:
     devices = [*runner.devices, "auto"]
     others = ["polly", "openmp", *(["plain-cuda", "cublas"] if runner.cuda_limits else [])]
     results: Results = {}
+    profiles: Profiles = {}
     for workload in WORKLOADS:
         if workload.label in runner.args.workloads:
             print(f"Timing {workload.label}", file=sys.stderr)
@@ -90,10 +94,12 @@ def measure(runner: Runner) -> Iterator[Table]:
             for variant in (*others, *devices):
                 if applies(variant, workload):
                     results[workload][variant] = runner.run(job, variant)
+            for device in runner.devices:
+                profiles[workload, device] = runner.profile(replace(job, trials=2), device)
     yield times(results, ["serial", *others, *devices], runner.size)
     yield summary(results, devices)
     for device in runner.accelerators:
-        yield details(results, device, runner)
+        yield details(results, profiles, device, runner)
     series = {variant: speedups(results, variant, "serial") for variant in (*others, *devices)}
     labels = [workload.label for workload in results]
     (runner.args.output / "speedup.svg").write_text(plot.speedups(labels, series))

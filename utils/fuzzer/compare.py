@@ -75,16 +75,14 @@ class Comparison:
     build: Path
     devices: list[str]
     flags: str
-    sanitize: bool
 
     def judge(self, programs: list[Program]) -> Verdict:
         with tempfile.TemporaryDirectory() as name:
             scratch = Path(name)
             file, serial, offloaded = (scratch / part for part in ("fuzz.c", "serial", "offloaded"))
             file.write_text(source(programs))
-            checks = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"] * self.sanitize
-            wanted = execute([project.plain_clang(self.build), f"-I{self.build}/include", *checks,
-                              "-w", file, "-lm", "-o", serial])  # fmt: skip
+            plain = [project.plain_clang(self.build), f"-I{self.build}/include", "-w"]
+            wanted = execute([*plain, file, "-lm", "-o", serial])
             wanted = wanted if wanted.returncode else execute([serial])
             if wanted.returncode:
                 seeds = f"{programs[0].seed} to {programs[-1].seed}"

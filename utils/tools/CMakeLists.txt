@@ -1,5 +1,7 @@
 configure_file(env.sh.in ${PROJECT_BINARY_DIR}/env.sh @ONLY)
 
+configure_file(offload-report.in ${PROJECT_BINARY_DIR}/bin/offload-report @ONLY)
+
 function(add_wrapper name driver_mode)
   configure_file(offload-cc.in ${PROJECT_BINARY_DIR}/bin/${name} @ONLY)
 endfunction()

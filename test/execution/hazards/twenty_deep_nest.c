@@ -16,20 +16,19 @@ int main(void) {
   unsigned *bins = (unsigned *)random_ints(128, 1000);
 
   enter_gpu();
-  BOX(a)
-  BOX(b) BOX(c) BOX(d) BOX(e) BOX(f) BOX(g) BOX(h) BOX(i) BOX(j) BOX(k) BOX(l)
-      BOX(m) BOX(n) BOX(o) BOX(p) BOX(q) BOX(r) BOX(s) BOX(t)
-          cube[32768 * BITS(a, b, c, d, e) + 1024 * BITS(f, g, h, i, j) +
-               32 * BITS(k, l, m, n, o) + BITS(p, q, r, s, t)] +=
-      a + 3 * d + 5 * g + 7 * j + 11 * m + 13 * p + 17 * s + 19 * t;
+  // clang-format off
+  BOX(a) BOX(b) BOX(c) BOX(d) BOX(e) BOX(f) BOX(g) BOX(h) BOX(i) BOX(j)
+  BOX(k) BOX(l) BOX(m) BOX(n) BOX(o) BOX(p) BOX(q) BOX(r) BOX(s) BOX(t)
+    cube[32768 * BITS(a, b, c, d, e) + 1024 * BITS(f, g, h, i, j) +
+         32 * BITS(k, l, m, n, o) + BITS(p, q, r, s, t)] +=
+        a + 3 * d + 5 * g + 7 * j + 11 * m + 13 * p + 17 * s + 19 * t;
 
-  UPTO(a, four)
-  UPTO(b, a) UPTO(c, b) UPTO(d, c) UPTO(e, d) UPTO(f, e) UPTO(g, f) UPTO(h, g)
-      UPTO(i, h) UPTO(j, i) UPTO(k, j) UPTO(l, k) UPTO(m, l) UPTO(n, m)
-          UPTO(o, n) UPTO(p, o) UPTO(q, p) UPTO(r, q) UPTO(s, r) UPTO(t, s)
-              bins[a + b + c + d + e + f + g + h + i + j + k + l + m + n + o +
-                   p + q + r + s + t] +=
-      bins[a + 2 * e + 3 * j + 5 * o + 7 * t] * 3 + 1;
+  UPTO(a, four) UPTO(b, a) UPTO(c, b) UPTO(d, c) UPTO(e, d) UPTO(f, e)
+  UPTO(g, f) UPTO(h, g) UPTO(i, h) UPTO(j, i) UPTO(k, j) UPTO(l, k) UPTO(m, l)
+  UPTO(n, m) UPTO(o, n) UPTO(p, o) UPTO(q, p) UPTO(r, q) UPTO(s, r) UPTO(t, s)
+    bins[a + b + c + d + e + f + g + h + i + j + k + l + m + n + o + p + q +
+         r + s + t] += bins[a + 2 * e + 3 * j + 5 * o + 7 * t] * 3 + 1;
+  // clang-format on
   exit_gpu();
 
   check_bytes("cube", cube, 1 << 20);

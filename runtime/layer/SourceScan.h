@@ -1,0 +1,17 @@
+//===- SourceScan.h - Can an OpenCL C kernel see its work-group? ----------===//
+
+#ifndef OFFLOAD_RUNTIME_LAYER_SOURCESCAN_H
+#define OFFLOAD_RUNTIME_LAYER_SOURCESCAN_H
+
+#include <string>
+
+namespace offload::layer {
+
+/// Why the result of \p Kernel might depend on the work-group size, or nothing
+/// if it cannot. \p Options are those of the program's build.
+std::string scanSource(const std::string &Source, const std::string &Options,
+                       const std::string &Kernel);
+
+} // namespace offload::layer
+
+#endif // OFFLOAD_RUNTIME_LAYER_SOURCESCAN_H

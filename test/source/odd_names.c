@@ -1,0 +1,24 @@
+// Line ends, paths and names of any kind give the same results and valid JSON.
+//
+// RUN: %python %S/Inputs/odd_names.py %s %t.d
+
+#include <offload.h>
+#include <stdio.h>
+
+static long größe(int *données, int n) {
+  long sum = 0;
+  enter_gpu();
+  for (int i = 0; i < n; ++i)
+    données[i] = i % 13;
+  for (int i = 1; i < n; ++i)
+    données[i] = (données[i - 1] * données[i] + 1) % 1000;
+  for (int i = 0; i < n; ++i)
+    sum += données[i];
+  exit_gpu();
+  return sum;
+}
+
+int main(void) {
+  static int a[9000];
+  printf("%ld\n", größe(a, 9000));
+}
