@@ -99,6 +99,17 @@ static bool isRevealing(const std::string &Word) {
          has(Word, "sub_group") || has(Word, "_pipe");
 }
 
+/// False for the words that most heads share, which would tie them all
+/// together.
+static bool mayNameFunction(const std::string &Word) {
+  static const Names Keywords = {
+      "__attribute__", "__constant", "__global", "__kernel", "char",   "const",
+      "constant",      "double",     "float",    "global",   "inline", "int",
+      "kernel",        "long",       "short",    "static",   "uchar",  "uint",
+      "ulong",         "unsigned",   "ushort",   "void"};
+  return isWordCharacter(Word[0]) && !Keywords.count(Word);
+}
+
 static Names reachable(const Graph &Uses, Names Seen) {
   Tokens Pending(Seen.begin(), Seen.end());
   while (!Pending.empty()) {
@@ -191,7 +202,7 @@ bool Outline::addDefinition(const Tokens &Head, const Tokens &All) {
     Defined = {*(Open - 1)};
 
   for (const std::string &Name : Defined)
-    if (isWordCharacter(Name[0]))
+    if (mayNameFunction(Name))
       Uses[Name].insert(All.begin(), All.end());
   return true;
 }
@@ -211,7 +222,7 @@ bool Outline::read(const std::vector<Tokens> &Lines) {
     for (const std::string &Token : Line) {
       auto &[Head, All] = Definitions.back();
       All.push_back(Token);
-      if (!Depth.Braces || Depth.Parentheses)
+      if (!Depth.Braces)
         Head.push_back(Token);
       Depth.step(Token);
       if (Depth.isNone() && (Token == "}" || Token == ";") &&

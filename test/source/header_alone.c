@@ -1,7 +1,6 @@
 // Without the plugin, the header is quiet C99 and C++11 and needs no library.
 //
-// DEFINE: %{check} = -Wall -Wextra -Wpedantic -Werror -I%build/include %s -o %t \
-// DEFINE:   && %t | FileCheck %s
+// DEFINE: %{check} = -Wall -Wextra -Wpedantic -Werror -I%build/include %s -o %t && %t | FileCheck %s
 // RUN: gcc -std=c99 %{check}
 // RUN: gcc -std=c99 -O2 -flto %{check}
 // RUN: g++ -xc++ -std=c++11 -O2 %{check}
