@@ -59,18 +59,21 @@ OFFLOAD_STUB void offload_independent(void);
   switch (offload_independent(), 0)                                            \
   default:
 
-void enter_gpu(void) {}
-void exit_gpu(void) {}
-void offload_independent(void) {}
-void offload_map(const void *p, size_t bytes, int kind) {
+OFFLOAD_STUB void enter_gpu(void) {}
+OFFLOAD_STUB void exit_gpu(void) {}
+OFFLOAD_STUB void offload_independent(void) {}
+OFFLOAD_STUB void offload_map(const void *p, size_t bytes, int kind) {
   (void)p, (void)bytes, (void)kind;
 }
-void offload_unmap(const void *p) { (void)p; }
-void offload_update_host(const void *p, size_t bytes) { (void)p, (void)bytes; }
-void offload_update_device(const void *p, size_t bytes) {
+OFFLOAD_STUB void offload_unmap(const void *p) { (void)p; }
+OFFLOAD_STUB void offload_update_host(const void *p, size_t bytes) {
   (void)p, (void)bytes;
 }
-void offload_set_error_handler(offload_error_handler handler, void *user) {
+OFFLOAD_STUB void offload_update_device(const void *p, size_t bytes) {
+  (void)p, (void)bytes;
+}
+OFFLOAD_STUB void offload_set_error_handler(offload_error_handler handler,
+                                            void *user) {
   (void)handler, (void)user;
 }
 
@@ -86,6 +89,46 @@ public:
   __attribute__((always_inline)) ~region() { exit_gpu(); }
   region(const region &) = delete;
   region &operator=(const region &) = delete;
+};
+
+/* Keeps a range mapped for as long as it lives, typically as a member that
+ * follows the array. It does not own the memory. */
+class mapping {
+public:
+  mapping() noexcept : data_(nullptr), bytes_(0) {}
+  mapping(const void *data, size_t bytes, int kind = OFFLOAD_TOFROM) noexcept
+      : data_(data), bytes_(bytes) {
+    offload_map(data, bytes, kind);
+  }
+  mapping(mapping &&other) noexcept : data_(other.data_), bytes_(other.bytes_) {
+    other.data_ = nullptr;
+    other.bytes_ = 0;
+  }
+  mapping &operator=(mapping &&other) noexcept {
+    if (this != &other) {
+      reset();
+      data_ = other.data_;
+      bytes_ = other.bytes_;
+      other.data_ = nullptr;
+      other.bytes_ = 0;
+    }
+    return *this;
+  }
+  ~mapping() { reset(); }
+
+  void update_host() const noexcept { offload_update_host(data_, bytes_); }
+  void update_device() const noexcept { offload_update_device(data_, bytes_); }
+
+  /* Unmaps now. */
+  void reset() noexcept {
+    offload_unmap(data_);
+    data_ = nullptr;
+    bytes_ = 0;
+  }
+
+private:
+  const void *data_;
+  size_t bytes_;
 };
 
 } // namespace offload

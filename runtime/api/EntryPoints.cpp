@@ -1,0 +1,306 @@
+//===- EntryPoints.cpp - The functions of Abi.h ---------------------------===//
+
+// Abi.h's functions are the only symbols that the library exports.
+#pragma GCC visibility push(default)
+#include "api/Abi.h"
+#pragma GCC visibility pop
+
+#include "api/Process.h"
+#include "core/HostCalls.h"
+#include "core/Trace.h"
+#include "support/Clock.h"
+#include "support/HostMemory.h"
+
+#include <cerrno>
+#include <cstring>
+
+using namespace offload::abi;
+using namespace offload::rt;
+
+namespace {
+
+/// The runtime's view of a Frame.
+struct [[gnu::may_alias]] FrameState {
+  Word Resident;
+  /// Nonzero if the next unit or the exit has something to count or to time.
+  Word IsWatched;
+  Region *Source;
+  RegionRecord *Record;
+  Word Units;
+  double Start;
+};
+static_assert(sizeof(FrameState) <= sizeof(Frame));
+
+FrameState &stateOf(Frame *F) { return *reinterpret_cast<FrameState *>(F); }
+
+/// The program may look at errno after a region as if no runtime were there.
+class KeepErrno {
+public:
+  KeepErrno() = default;
+  KeepErrno(const KeepErrno &) = delete;
+  KeepErrno &operator=(const KeepErrno &) = delete;
+  ~KeepErrno() { errno = Saved; }
+
+private:
+  int Saved = errno;
+};
+
+/// Surrounds an entry point that may move data.
+class Visit {
+public:
+  explicit Visit(Frame *F) : State(stateOf(F)), Thread(threadState()) {}
+  Visit(const Visit &) = delete;
+  Visit &operator=(const Visit &) = delete;
+  ~Visit() {
+    State.Resident = Thread.View.isResident();
+    State.IsWatched = State.Record || Thread.Stopwatch.For;
+    if (!State.Resident)
+      Thread.ReadablePages = {};
+  }
+
+private:
+  KeepErrno Errno;
+
+public:
+  FrameState &State;
+  ThreadState &Thread;
+};
+
+/// Runs Body on the thread's coherence table, and charges \p Where.
+template <typename Callback>
+void forHost(Frame *F, Site *Where, Callback Body) {
+  Visit V(F);
+  Coherence::Scope Open(V.Thread.View);
+  if (!V.State.Record)
+    return Body(V.Thread);
+  Meter Before = threadMeter();
+  Body(V.Thread);
+  noteHostWork(V.State.Record, placeOf(Where), threadMeter() - Before);
+}
+
+template <typename Callback> void forMappings(Site *Where, Callback Body) {
+  KeepErrno Errno;
+  ensureStarted();
+  Meter Before = threadMeter();
+  Error Failed = Body(Mappings::get());
+  updateFastPath();
+  noteMappedCopies(threadMeter() - Before);
+  if (Failed)
+    diagnose(Failed, &placeOf(Where));
+}
+
+Range rangeOf(const void *P, Word Bytes) {
+  return Range::sized(addressOf(P), Bytes);
+}
+
+[[gnu::noinline]] void enterSlowly(Frame *F) {
+  KeepErrno Errno;
+  ensureStarted();
+  FrameState &State = stateOf(F);
+  State.Resident = Coherence::isSharing();
+  if (!settings().isObserved())
+    return;
+  State.Record = &recordOf(*State.Source);
+  State.IsWatched = 1;
+  State.Start = now();
+  std::scoped_lock Lock(Records::get().Mutex);
+  ++State.Record->Calls;
+  Records::get().Latest = State.Record;
+}
+
+[[gnu::noinline]] void exitSlowly(Frame *F) {
+  Visit V(F);
+  V.Thread.stopStopwatch();
+  V.Thread.ReadablePages = {};
+  Meter Before = threadMeter();
+  V.Thread.View.endRegion();
+  RegionRecord *Record = V.State.Record;
+  if (!Record)
+    return;
+  trace("region", Record->Function, "", V.State.Start);
+  std::scoped_lock Lock(Records::get().Mutex);
+  Record->Spent += threadMeter() - Before;
+  Record->Seconds += now() - V.State.Start;
+}
+
+[[gnu::noinline]] Word considerSlowly(Frame *F, Unit *U, bool IsSmall) {
+  Visit V(F);
+  V.Thread.stopStopwatch();
+  double Startup = threadMeter().StartupSeconds;
+  Error Why = checkUnit(*U);
+  if (RegionRecord *Record = V.State.Record) {
+    std::scoped_lock Lock(Records::get().Mutex);
+    Record->Spent.StartupSeconds += threadMeter().StartupSeconds - Startup;
+  }
+  if (!Why && IsSmall && !V.State.Resident)
+    Why = {Reason::FasterSerial, "too little work to repay waking a thread"};
+  if (Why)
+    fallBack(V.Thread, V.State.Record, *U, Why);
+  return !Why;
+}
+
+/// The test for a peek outside the stack, the heap and the program's data.
+bool probe(Frame *F, Range R) {
+  KeepErrno Errno;
+  Address Page = alignDown(R.Begin, 4 * KiB);
+  if (!F->Resident || !Page || R.End - Page > 4 * KiB)
+    return isReadable(R);
+  auto &Pages = threadState().ReadablePages;
+  Address &Slot = Pages[Page / (4 * KiB) % Pages.size()];
+  if (Slot != Page && isReadable(R))
+    Slot = Page;
+  return Slot == Page;
+}
+
+} // namespace
+
+// NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming)
+namespace offload::abi {
+
+void __offload_enter(Frame *F, Region *R) {
+  stateOf(F) = {0, 0, R, nullptr, 0, 0};
+  if (!FastPath::IsOpen.load(std::memory_order_acquire))
+    enterSlowly(F);
+}
+
+void __offload_exit(Frame *F) {
+  if (stateOf(F).Resident | stateOf(F).IsWatched)
+    exitSlowly(F);
+}
+
+void __offload_serial_loop(Frame *F, Site *Where) {
+  if (RegionRecord *Record = stateOf(F).Record) {
+    KeepErrno Errno;
+    noteSerialLoop(Record, placeOf(Where), Where ? Where->Reason : nullptr);
+  }
+}
+
+void __offload_flush(Frame *F, Site *Where) {
+  forHost(F, Where, [](ThreadState &T) {
+    T.View.flush();
+    T.ReadablePages = {};
+  });
+}
+
+void __offload_acquire(Frame *F, const void *P, Word Bytes, Word Mode,
+                       Site *Where) {
+  forHost(F, Where, [&](ThreadState &T) {
+    T.View.acquire(rangeOf(P, Bytes), Mode & ModeWrite);
+  });
+}
+
+Window __offload_acquire_window(Frame *F, const void *P, Word Bytes, Word Mode,
+                                Site *Where) {
+  Range Open;
+  forHost(F, Where, [&](ThreadState &T) {
+    Open = T.View.openWindow(rangeOf(P, Bytes), Mode & ModeWrite);
+  });
+  return {Open.Begin, Open.size()};
+}
+
+void __offload_acquire_string(Frame *F, const char *P, Site *Where) {
+  forHost(F, Where, [&](ThreadState &T) { readString(T.View, addressOf(P)); });
+}
+
+void __offload_forget(Frame *F, const void *P, Word Bytes) {
+  forHost(F, nullptr, [&](ThreadState &T) {
+    T.View.forget(rangeOf(P, Bytes));
+    T.ReadablePages = {};
+  });
+}
+
+void __offload_release(Frame *F, void *P, const void *Deallocator, Word Keep,
+                       Site *Where) {
+  forHost(F, Where, [&](ThreadState &T) {
+    releaseBlock(T.View, P, Deallocator, Keep);
+    T.ReadablePages = {};
+  });
+}
+
+void __offload_copy(Frame *F, void *To, const void *From, Word Bytes,
+                    Site *Where) {
+  forHost(F, Where, [&](ThreadState &T) {
+    copyMemory(T.View, addressOf(To), rangeOf(From, Bytes));
+  });
+}
+
+void __offload_fill(Frame *F, void *To, Word Byte, Word Bytes, Site *Where) {
+  forHost(F, Where, [&](ThreadState &T) {
+    fillMemory(T.View, rangeOf(To, Bytes), Byte);
+  });
+}
+
+Word __offload_peek(Frame *F, void *To, const void *From, Word Bytes,
+                    Site *Where) {
+  Range R = rangeOf(From, Bytes);
+  if (R.size() != Bytes || (!isPlainlyReadable(R) && !probe(F, R)))
+    return 0;
+  if (F->Resident)
+    __offload_acquire(F, From, Bytes, ModeRead, Where);
+  readUnchecked(To, R);
+  return 1;
+}
+
+Word __offload_consider(Frame *F, Unit *U, Word Work) {
+  bool IsSmall = Work < FastPath::SerialBelow.load(std::memory_order_relaxed);
+  if (stateOf(F).IsWatched)
+    return considerSlowly(F, U, IsSmall);
+  return !IsSmall || F->Resident;
+}
+
+void __offload_decline(Frame *F, Unit *U, const char *Tag) {
+  Visit V(F);
+  fallBack(V.Thread, V.State.Record, *U, {Reason::GuardFailed, ""}, Tag);
+}
+
+Outcome __offload_run(Frame *F, Unit *U, const Call *C) {
+  Visit V(F);
+  if (V.State.IsWatched)
+    V.Thread.stopStopwatch();
+  V.Thread.Stopwatch.For = nullptr; // One that another frame left is spoiled.
+  return runUnit(V.Thread, {*V.State.Source, V.State.Record, !V.State.Units++},
+                 *U, *C);
+}
+
+Word __offload_launch(Attempt *A, Word Kernel, const int64_t Extents[3],
+                      const Word *Words) {
+  if (!A->Failed && Extents[0] > 0 && Extents[1] > 0 && Extents[2] > 0)
+    if (Error Failed = A->launch(A->Of->Kernels[Kernel], Extents, Words))
+      A->Failed = std::move(Failed);
+  return !A->Failed;
+}
+
+void __offload_serial_launch(Attempt *A, Site *Where) {
+  ++A->SerialLaunches[Where];
+}
+
+void __offload_verify(Frame *F) {
+  Visit V(F);
+  finishVerification(V.Thread, V.State.Record);
+}
+
+void __offload_map(const void *P, Word Bytes, int Kind, Site *Where) {
+  forMappings(Where,
+              [&](Mappings &M) { return M.map(addressOf(P), Bytes, Kind); });
+}
+
+void __offload_unmap(const void *P, Site *Where) {
+  forMappings(Where, [&](Mappings &M) { return M.unmap(addressOf(P)); });
+}
+
+void __offload_update_host(const void *P, Word Bytes, Site *Where) {
+  forMappings(Where,
+              [&](Mappings &M) { return M.updateHost(rangeOf(P, Bytes)); });
+}
+
+void __offload_update_device(const void *P, Word Bytes, Site *Where) {
+  forMappings(Where,
+              [&](Mappings &M) { return M.updateDevice(rangeOf(P, Bytes)); });
+}
+
+void __offload_set_error_handler(void *Handler, void *User, Site *) {
+  setErrorHandler(reinterpret_cast<ErrorHandler>(Handler), User);
+}
+
+} // namespace offload::abi
+// NOLINTEND(bugprone-reserved-identifier,readability-identifier-naming)

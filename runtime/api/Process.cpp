@@ -1,0 +1,147 @@
+//===- Process.cpp - The runtime's life in a process ----------------------===//
+
+#include "api/Process.h"
+
+#include "api/Backends.h"
+#include "core/Accelerators.h"
+#include "core/Report.h"
+#include "core/Trace.h"
+#include "support/Files.h"
+#include "support/ThreadPool.h"
+
+#include <cstdio>
+#include <dlfcn.h>
+#include <pthread.h>
+#include <unistd.h>
+
+namespace offload::rt {
+
+static std::atomic<bool> HasStarted, IsForkedChild;
+static pthread_key_t ThreadKey;
+static thread_local ThreadState *ThisThread;
+
+ThreadState &threadState() {
+  if (!ThisThread) {
+    ThisThread = new ThreadState;
+    pthread_setspecific(ThreadKey, ThisThread);
+  }
+  return *ThisThread;
+}
+
+static void endThread(void *) { delete std::exchange(ThisThread, nullptr); }
+
+void updateFastPath() {
+  std::scoped_lock Lock(Mappings::get().Mutex);
+  FastPath::IsOpen = !settings().isObserved() && !Mappings::Exist;
+}
+
+//===----------------------------------------------------------------------===//
+// Exit
+//===----------------------------------------------------------------------===//
+
+static void writeReport() {
+  closeTrace();
+  std::string Path = settings().Report;
+  if (Path.empty() || (IsForkedChild && !hasRegionsToReport()))
+    return;
+  if (Path == "1") {
+    std::fputs(reportAsTable().c_str(), stderr);
+    return;
+  }
+  if (IsForkedChild)
+    Path += "." + std::to_string(getpid());
+  if (Error Failed = writeFile(Path, reportAsJson()))
+    diagnose(Failed);
+}
+
+/// Runs before the drivers' own exit handlers, after which they are unsafe.
+static void leaveDrivers() {
+  awaitAccelerators();
+  Mappings::get().evacuate();
+  closeDrivers({Reason::ProcessExiting, "the driver has been shut down, since "
+                                        "the process is exiting"});
+}
+
+/// Comes after the program's exit handlers and destructors.
+[[gnu::destructor(101)]] static void finish() {
+  if (!HasStarted)
+    return;
+  saveHistory();
+  writeReport();
+}
+
+//===----------------------------------------------------------------------===//
+// Fork
+//===----------------------------------------------------------------------===//
+
+static void beforeFork() {
+  Mappings::get().Mutex.lock();
+  Mappings::get().writeAllBack();
+  Records::get().Mutex.lock();
+}
+
+static void afterForkInParent() {
+  Records::get().Mutex.unlock();
+  Mappings::get().Mutex.unlock();
+}
+
+/// What leads to a driver or to another thread is leaked rather than freed.
+static void afterForkInChild() {
+  IsForkedChild = true;
+  Records::get().Mutex.unlock();
+  Records::get().clearCounts();
+  Mappings::get().abandonDevices();
+  ThisThread = nullptr;
+  pthread_setspecific(ThreadKey, nullptr);
+  abandonHostThreads();
+  abandonDrivers();
+  abandonAccelerators();
+  abandonHistory();
+  abandonTrace();
+}
+
+//===----------------------------------------------------------------------===//
+// Start
+//===----------------------------------------------------------------------===//
+
+/// Threads and handlers point into the runtime, so dlclose must leave it.
+static void stayLoaded() {
+  if (Dl_info Self; dladdr(&ThreadKey, &Self) && Self.dli_fname)
+    dlopen(Self.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
+  dlerror();
+}
+
+static void start() {
+  const Settings &S = settings();
+  stayLoaded();
+  installBackends();
+  pthread_key_create(&ThreadKey, endThread);
+  pthread_atfork(beforeFork, afterForkInParent, afterForkInChild);
+  setDriverExitHook(leaveDrivers);
+  setLastRites(writeReport);
+  if (S.Choice == Settings::Policy::Off)
+    FastPath::SerialBelow = UINT64_MAX;
+  else if (S.Choice == Settings::Policy::Automatic && !S.Verify)
+    FastPath::SerialBelow = SmallestParallelWork;
+  if (!S.Trace.empty())
+    openTrace(S.Trace);
+  updateFastPath();
+  HasStarted = true;
+}
+
+void ensureStarted() {
+  if (HasStarted.load(std::memory_order_acquire))
+    return;
+  static std::once_flag Once;
+  bool IsFirst = false;
+  std::call_once(Once, [&] {
+    start();
+    IsFirst = true;
+  });
+  if (IsFirst)
+    for (const std::string &Complaint : settings().Complaints)
+      settings().Require ? die({Reason::BadSetting, Complaint})
+                         : diagnose({Reason::BadSetting, Complaint});
+}
+
+} // namespace offload::rt

@@ -1,0 +1,71 @@
+//===- Accelerators.cpp - Starting drivers for `auto` ---------------------===//
+
+#include "core/Accelerators.h"
+
+#include "core/Devices.h"
+#include "support/Thread.h"
+
+#include <unistd.h>
+
+namespace offload::rt {
+
+namespace {
+struct Starter {
+  std::mutex Mutex;
+  double Missed = 0;
+  std::atomic<bool> HasBegun = false;
+  std::optional<pthread_t> Thread;
+  std::vector<Device *> Devices;
+  std::atomic<bool> IsReady = false;
+};
+} // namespace
+
+static Starter &starter() {
+  static Starter &Instance = *new Starter;
+  return Instance;
+}
+
+const std::vector<Device *> *accelerators() {
+  return starter().IsReady ? &starter().Devices : nullptr;
+}
+
+bool canStartAccelerators() {
+  static const bool HasSigns = [] {
+    for (const char *Node :
+         {"/dev/nvidiactl", "/dev/dxg", "/dev/kfd", "/dev/dri"})
+      if (!access(Node, F_OK))
+        return true;
+    return !settings().Servers.empty() || !settings().CudaLibrary.empty();
+  }();
+  return HasSigns && !starter().HasBegun;
+}
+
+void missAccelerator(double Seconds) {
+  Starter &S = starter();
+  std::unique_lock Lock(S.Mutex);
+  if ((S.Missed += Seconds) < DriverStartSeconds || S.HasBegun.exchange(true))
+    return;
+  auto Start = [&S] {
+    S.Devices = openAccelerators();
+    S.IsReady = true;
+  };
+  if (Seconds < 2 * DriverStartSeconds) {
+    renewDriverExitHook();
+    S.Thread = startThread(Start);
+    return;
+  }
+  Lock.unlock();
+  Start();
+}
+
+void awaitAccelerators() {
+  Starter &S = starter();
+  std::scoped_lock Lock(S.Mutex);
+  S.HasBegun = true;
+  if (auto Thread = std::exchange(S.Thread, std::nullopt))
+    pthread_join(*Thread, nullptr);
+}
+
+void abandonAccelerators() { new (&starter()) Starter; }
+
+} // namespace offload::rt

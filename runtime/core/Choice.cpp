@@ -1,0 +1,217 @@
+//===- Choice.cpp - Where `auto` runs a unit ------------------------------===//
+//
+// Each option gets an estimate: measured if there is one for this size class,
+// else from the guesses below, which only have to pick a sensible first try.
+//
+//===----------------------------------------------------------------------===//
+
+#include "core/Choice.h"
+
+#include "core/Accelerators.h"
+#include "core/Devices.h"
+#include "core/Geometry.h"
+#include "support/Text.h"
+#include "support/ThreadPool.h"
+
+#include <cmath>
+
+namespace offload::rt {
+
+namespace {
+
+constexpr double HostInstruction = 0.15e-9;
+constexpr double HostLaunch = 1.5e-6;
+constexpr double GpuThreadInstruction = 4e-9;
+constexpr double GpuInstruction = 0.5e-12; ///< With every lane busy.
+constexpr double GpuLaunch = 4e-6;
+
+struct Option {
+  Device *On = nullptr;
+  Timing *Known = nullptr;
+  double Seconds = HUGE_VAL;
+
+  uint64_t samples() const { return Known ? Known->samples() : 0; }
+};
+
+class Chooser {
+public:
+  Chooser(Execution &Run, Momentum &Trend)
+      : Run(Run), Trend(Trend), Work(double(Run.Call.Work)),
+        Items(double(std::max<Word>(Run.Call.Items, 1))),
+        Launches(double(std::max<Word>(Run.Call.Launches, 1))) {}
+
+  Choice decide(bool HostOnly);
+
+private:
+  Option estimate(Device *On, double Guess);
+  double guessGpu(const DeviceInfo &Info) const;
+  const Option &pickHost();
+  void considerStarting(double HostSeconds);
+  bool pickAccelerator(double HostSeconds);
+  bool isWorthMoving(double Gain, double MoveCost);
+  std::string explain(const Option &Picked) const;
+
+  Execution &Run;
+  Momentum &Trend;
+  double Work, Items, Launches;
+  Option Serial, Threads, Accelerator;
+  double CopySeconds = 0;
+  bool IsExploring = false;
+};
+
+} // namespace
+
+Option Chooser::estimate(Device *On, double Guess) {
+  unsigned SizeClass = floorLog2(Run.Call.Work);
+  auto &Timings = Run.Memo.Timings;
+  auto It = Timings.find({On, SizeClass});
+  if (It == Timings.end()) {
+    std::string Model = On ? On->info().Model : "serial " + hostName();
+    It = Timings
+             .try_emplace({On, SizeClass},
+                          HistoryKey{Run.Record.Identity, Model, SizeClass,
+                                     "seconds-per-instruction"})
+             .first;
+  }
+  Timing &Known = It->second;
+  return {On, &Known, Known.samples() ? Known.rate() * Work : Guess};
+}
+
+double Chooser::guessGpu(const DeviceInfo &Info) const {
+  return Info.LinkSeconds + Launches * GpuLaunch +
+         Work * std::max(GpuThreadInstruction / Items, GpuInstruction);
+}
+
+const Option &Chooser::pickHost() {
+  if (Run.Call.Work < SmallestParallelWork) {
+    Serial.Seconds = Work * HostInstruction;
+    return Serial;
+  }
+  Serial = estimate(nullptr, Work * HostInstruction);
+  Device &Host = hostDevice();
+  double Width = std::min<double>(hostThreads(), Items);
+  if (Width < 2 || !Run.Unit.NumKernels ||
+      !Run.Unit.Kernels[0].Host[abi::EntryMain])
+    return Serial;
+  double Overhead = (Launches + 1) * HostLaunch;
+  Threads = estimate(&Host, Overhead + 1.2 * Serial.Seconds / Width);
+  if (Threads.samples() && !Serial.samples())
+    Serial.Seconds = std::max(Serial.Seconds / 4,
+                              (Threads.Seconds - Overhead) * Width / 1.2);
+
+  // The first runs of anything are slow, so both sides get a few. The loser
+  // gets its turn once that is cheap next to what the winner has run.
+  bool ThreadsLead = Threads.Seconds < Serial.Seconds;
+  const Option &Best = ThreadsLead ? Threads : Serial;
+  const Option &Other = ThreadsLead ? Serial : Threads;
+  if (Best.samples() < Timing::WarmSamples)
+    return Threads.samples() && Threads.samples() < Timing::WarmSamples &&
+                   Threads.Seconds < 1e-3
+               ? Threads
+               : Best;
+  double Loss = Other.Seconds - Best.Seconds;
+  double Spent = Best.Seconds * double(Best.samples());
+  if (Other.samples() < Timing::WarmSamples)
+    IsExploring = Spent > 20 * Loss * double(Other.samples() + 1);
+  else // The machine's load may have changed.
+    IsExploring = Run.Memo.Runs % 256 == 0 && Loss < 2 * Best.Seconds;
+  return IsExploring ? Other : Best;
+}
+
+bool Chooser::isWorthMoving(double Gain, double MoveCost) {
+  double Push = Trend.Regret > 0 ? Trend.Regret / Trend.Patience : Trend.Regret;
+  bool ToDevice = Gain + Push > MoveCost;
+  double Total = Trend.Regret + Gain;
+  Trend.Regret = ToDevice ? std::min(Total, 0.0) : std::max(Total, 0.0);
+  if (ToDevice && Gain <= MoveCost)
+    Trend.Patience = std::min(2 * Trend.Patience, 1024.0);
+  Trend.Settled = ToDevice && MoveCost <= 0 ? Trend.Settled + 1 : 0;
+  if (Trend.Settled >= 8)
+    Trend.Patience = 1;
+  return ToDevice;
+}
+
+void Chooser::considerStarting(double HostSeconds) {
+  const DeviceInfo Typical;
+  double Gain = HostSeconds - guessGpu(Typical), Bytes = 0;
+  if (Gain <= 0)
+    return;
+  for (Word I = 0; I < Run.Unit.NumSpans; ++I) {
+    const abi::Span &S = Run.Call.Spans[I];
+    if (S.Width > 0 && S.Count[0] > 0 && S.Count[1] > 0)
+      Bytes += double(S.Width) * double(S.Count[0]) * double(S.Count[1]);
+  }
+  // Within a region, only the first of a unit's repeats pays for the copies.
+  double Owed = Bytes / Typical.LinkBytesPerSecond - Trend.Regret;
+  Trend.Regret += Gain;
+  if (double Saved = Gain - std::max(Owed, 0.0); Saved > 0)
+    missAccelerator(Saved);
+}
+
+bool Chooser::pickAccelerator(double HostSeconds) {
+  const Footprint *Data = nullptr;
+  double MoveCost = 0;
+  for (Device *On : *accelerators()) {
+    const DeviceInfo &Info = On->info();
+    if (On->isLost() || Run.Memo.Shunned.count(On))
+      continue;
+    Option This = estimate(On, guessGpu(Info));
+    if (This.Seconds >= HostSeconds && !Run.View.isResident())
+      continue;
+    if (bool IsNew;
+        !Data && Run.Memo.footprint(Run.Unit, Run.Call, Run.View, Data, IsNew))
+      return false;
+    // What is written has to come back; what comes to the host now will most
+    // likely have to return to the device.
+    double There = 0, Here = 0;
+    for (const Access &A : Data->Accesses) {
+      There += double(Run.View.bytesAway(On, A));
+      There += double((A.Written - Run.View.mirrorFor(*On, A).newer()).bytes());
+      Here += 2 * double(Run.View.bytesAway(nullptr, A));
+    }
+    double Cost = (There - Here) / Info.LinkBytesPerSecond +
+                  (double(There > 0) - 2 * (Here > 0)) * Info.LinkSeconds;
+    if (This.Seconds + Cost < Accelerator.Seconds + MoveCost) {
+      Accelerator = This;
+      MoveCost = Cost;
+      CopySeconds = There / Info.LinkBytesPerSecond;
+    }
+  }
+  return Accelerator.On &&
+         isWorthMoving(HostSeconds - Accelerator.Seconds, MoveCost);
+}
+
+std::string Chooser::explain(const Option &Picked) const {
+  std::string Text = IsExploring && &Picked != &Accelerator ? "a trial; " : "";
+  for (const Option *O : {&Serial, &Threads, &Accelerator})
+    if (std::isfinite(O->Seconds))
+      Text += format("%s%s %.3g ms (%s)", O == &Serial ? "" : ", ",
+                     O->On ? O->On->info().Name.c_str() : "serial",
+                     1e3 * O->Seconds, O->samples() ? "measured" : "estimated");
+  if (Accelerator.On)
+    return Text + format(" plus %.3g ms of copies", 1e3 * CopySeconds);
+  if (canStartAccelerators())
+    return Text + "; too little work so far to repay starting a driver";
+  return Text;
+}
+
+Choice Chooser::decide(bool HostOnly) {
+  const Option *Picked = &pickHost();
+  double HostSeconds = std::min(Serial.Seconds, Threads.Seconds);
+  if (!HostOnly && canStartAccelerators())
+    considerStarting(HostSeconds);
+  if (!HostOnly && accelerators() && pickAccelerator(HostSeconds))
+    Picked = &Accelerator;
+  // Timing an accelerator means waiting for it.
+  bool Measures = Picked != &Accelerator ||
+                  Picked->samples() < Timing::WarmSamples ||
+                  Run.Memo.Runs % 64 == 0;
+  return {Picked->On, Measures ? Picked->Known : nullptr,
+          Run.Region ? explain(*Picked) : std::string()};
+}
+
+Choice choose(Execution &Run, Momentum &Trend, bool HostOnly) {
+  return Chooser(Run, Trend).decide(HostOnly);
+}
+
+} // namespace offload::rt

@@ -1,0 +1,84 @@
+//===- Coherence.h - Which side has each byte -----------------------------===//
+//
+// The host and any number of mirrors hold copies of a byte. At most one mirror
+// has a copy that is newer than the host's, and then no other has a valid one.
+// Data goes from one device to another by way of the host.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef OFFLOAD_RUNTIME_CORE_COHERENCE_H
+#define OFFLOAD_RUNTIME_CORE_COHERENCE_H
+
+#include "core/Mappings.h"
+
+namespace offload::rt {
+
+/// One thread's view: its own mirrors, and those of the mapped ranges.
+class Coherence {
+public:
+  /// Every call below needs one of these alive. They nest.
+  class Scope {
+  public:
+    explicit Scope(Coherence &View);
+    Scope(const Scope &) = delete;
+    Scope &operator=(const Scope &) = delete;
+    ~Scope();
+
+  private:
+    Coherence *Locked = nullptr;
+  };
+
+  /// Whether any thread may keep mapped ranges on a device. Needs no Scope.
+  static bool isSharing();
+  /// Whether host accesses have to ask first. Needs no Scope.
+  bool isResident() const;
+
+  /// \name For host code
+  /// @{
+  bool isHostCurrent();
+  void acquire(Range R, bool Write);
+  void readOnHost(const RangeSet &Set);
+  void writeOnHost(const RangeSet &Set);
+  /// Makes \p R accessible, and returns as much around it as is too.
+  Range openWindow(Range R, bool Write);
+  void forget(Range R);
+  void flush();
+  /// Like flush, but leaves mapped ranges where they are.
+  void endRegion();
+  /// @}
+
+  /// \name For kernels
+  /// @{
+  Mirror &mirrorFor(Device &On, const Access &A);
+  /// Makes all that \p A needs current in \p Target, which has reserved it.
+  Error gather(Mirror &Target, const Access &A);
+  /// After Target's commit: makes every other copy of what it wrote stale.
+  Error publish(Mirror &Target, const Access &A);
+  /// What \p A touches in a mirror of mapped ranges that is not mapped. It may
+  /// not stay there, where other threads would find it.
+  RangeSet fringeOf(const Mirror &M, const Access &A) const;
+  /// The bytes that gather would move to \p On; with null, to the host.
+  uint64_t bytesAway(const Device *On, const Access &A);
+  /// @}
+
+  template <typename Visitor> void forEachMirror(Visitor Visit) {
+    for (Mirror &M : Own)
+      Visit(M);
+    if (Shared)
+      for (Mirror &M : Shared->Mirrors)
+        Visit(M);
+  }
+
+  /// Notes the stores to the host from now on, until set to null.
+  Journal *Log = nullptr;
+
+private:
+  std::list<Mirror> Own;
+  Mappings *Shared = nullptr; ///< Set while its lock is held.
+  /// How much a loop on the host has pulled since the last kernel.
+  uint64_t Pulled = 0;
+};
+
+} // namespace offload::rt
+
+#endif // OFFLOAD_RUNTIME_CORE_COHERENCE_H

@@ -1,0 +1,210 @@
+//===- Device.h - What a back end provides --------------------------------===//
+//
+// A device has one in-order queue, which all threads share, and every function
+// here is thread-safe. Calls that read host memory are done with it when they
+// return; calls that write it wait for the queue.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef OFFLOAD_RUNTIME_CORE_DEVICE_H
+#define OFFLOAD_RUNTIME_CORE_DEVICE_H
+
+#include "api/Abi.h"
+#include "support/Arithmetic.h"
+#include "support/Error.h"
+#include "support/FunctionRef.h"
+
+#include <array>
+#include <atomic>
+#include <map>
+#include <mutex>
+#include <optional>
+#include <vector>
+
+namespace offload::rt {
+
+using abi::Word;
+class Device;
+
+/// Three levels of Combine fold this many states.
+constexpr uint64_t MostFoldThreads = abi::Fanout * abi::Fanout * abi::Fanout;
+
+enum class ImageKind { Host, Ptx, Spirv };
+
+struct DeviceInfo {
+  std::string Name;  ///< As in OFFLOAD_DEVICE.
+  std::string Model; ///< Keys the history.
+  ImageKind Image = ImageKind::Host;
+  bool IsGpu = false;
+  bool IsRemote = false;
+  bool InPlace = false; ///< Kernels can reach host memory.
+  /// The UnitFlags from UnitUsesDouble to UnitStrictFp that it cannot honour.
+  Word Lacks = 0;
+  uint64_t Memory = UINT64_MAX;
+  uint64_t LargestBuffer = UINT64_MAX;
+  unsigned ComputeUnits = 1;
+  /// Enough to keep it busy.
+  uint64_t Threads = 1;
+  std::array<uint64_t, 3> MaxGroups = {1, 1, 1};
+  std::array<uint64_t, 3> MaxGroupSide = {1, 1, 1};
+  /// A round trip, and the rate of a copy. Measured for a remote device.
+  double LinkSeconds = 10e-6;
+  double LinkBytesPerSecond = 15e9;
+};
+
+/// One entry of a kernel.
+struct Function {
+  void *Handle = nullptr;
+  abi::HostEntry Host = nullptr;
+  unsigned MaxGroup = 1;
+};
+
+/// A unit's kernels, built for one device.
+struct Program {
+  Error Status;
+  std::vector<std::array<Function, abi::NumEntries>> Kernels;
+};
+
+/// The kernels that every back end brings. Both stride over a grid of any size.
+enum class Builtin {
+  /// (New, Old, Mask, First, Count): bit J of Mask[I] becomes whether byte J of
+  /// word First + I differs between New and Old.
+  Compare,
+  /// (To, From, Mask, Offset, Count): To[Offset + I] = From[I] wherever bit I
+  /// of Mask is set.
+  Blend,
+};
+
+/// A buffer is passed as its Memory.
+using Arguments = std::vector<Word>;
+
+struct Grid {
+  std::array<uint64_t, 3> Groups = {1, 1, 1}; ///< On host threads: the parts.
+  std::array<uint64_t, 3> Group = {1, 1, 1};
+  unsigned Workers = UINT32_MAX; ///< The host threads that are worth waking.
+};
+
+/// A position in device memory.
+struct Location {
+  Word Memory = 0;
+  uint64_t Offset = 0;
+
+  Location operator+(uint64_t Bytes) const { return {Memory, Offset + Bytes}; }
+};
+
+/// Device memory, which goes back to its pool when this dies. Queued commands
+/// may still be using it then.
+class Buffer {
+public:
+  Buffer() = default;
+  Buffer(Buffer &&Other) noexcept { *this = std::move(Other); }
+  Buffer &operator=(Buffer &&Other) noexcept {
+    std::swap(Owner, Other.Owner);
+    std::swap(Memory, Other.Memory);
+    std::swap(Size, Other.Size);
+    return *this;
+  }
+  ~Buffer();
+
+  explicit operator bool() const { return Owner; }
+  Word memory() const { return Memory; }
+  Location at(uint64_t Offset = 0) const { return {Memory, Offset}; }
+
+private:
+  friend class Device;
+  Device *Owner = nullptr;
+  Word Memory = 0;
+  uint64_t Size = 0;
+};
+
+/// Fills or reads bytes [At, At + Size) of a copy, which are at Piece. It may
+/// be called from several threads at once, for different pieces.
+using PieceFunction =
+    FunctionRef<void(char *Piece, uint64_t At, uint64_t Size)>;
+
+class Device {
+public:
+  explicit Device(DeviceInfo Info) : Info(std::move(Info)) {}
+  Device(const Device &) = delete;
+  Device &operator=(const Device &) = delete;
+  virtual ~Device() = default;
+
+  const DeviceInfo &info() const { return Info; }
+
+  /// Once lost, a device's memory and queued work count for nothing.
+  bool isLost() const { return Lost; }
+  Error whyLost() const;
+  /// Returns \p Why.
+  Error markLost(Error Why);
+
+  /// At least \p Bytes, aligned to 256 and with a multiple of that.
+  Error allocate(uint64_t Bytes, Buffer &Result);
+  /// Its memory, or OFFLOAD_MEMORY_LIMIT if that is less.
+  uint64_t capacity() const;
+  uint64_t bytesInUse() const;
+  uint64_t peakBytes() const;
+  /// Gives pooled memory back to the driver.
+  void emptyPool();
+
+  /// Builds a unit's kernels, once for each \p Identity.
+  const Program &program(const abi::Unit &Unit, uint64_t Identity);
+
+  virtual Error upload(Location To, const void *From, uint64_t Bytes) = 0;
+  virtual Error download(void *To, Location From, uint64_t Bytes) = 0;
+  /// The same through the device's staging memory.
+  virtual Error uploadPieces(Location To, uint64_t Bytes, PieceFunction Fill);
+  virtual Error downloadPieces(Location From, uint64_t Bytes,
+                               PieceFunction Read);
+  /// The two sides must not overlap.
+  virtual Error copy(Location To, Location From, uint64_t Bytes) = 0;
+  /// Offset and size are multiples of eight, unless the bytes of \p Pattern
+  /// are all equal.
+  virtual Error fill(Location To, uint64_t Bytes, Word Pattern) = 0;
+  virtual Error builtin(Builtin Which, Function &Result) = 0;
+  virtual Error launch(const Function &Entry, const Grid &Shape,
+                       const Arguments &Values) = 0;
+  /// Lets queued commands start, without waiting for them.
+  virtual Error submit() { return {}; }
+  virtual Error finish() = 0;
+  /// A running total, where the driver has one.
+  virtual std::optional<double> joules() { return std::nullopt; }
+
+  std::atomic<uint64_t> BytesUploaded = 0, BytesDownloaded = 0, Launches = 0;
+
+protected:
+  virtual Error allocateMemory(uint64_t Bytes, Word &Memory) = 0;
+  virtual void freeMemory(Word Memory) = 0;
+  virtual Error buildModule(const abi::Unit &Unit, void *&Module) = 0;
+  virtual Error findFunction(void *Module, const char *Name,
+                             Function &Result) = 0;
+
+private:
+  friend class Buffer;
+  void recycle(Word Memory, uint64_t Size);
+  void shrinkPool(uint64_t Target);
+  Error build(const abi::Unit &Unit, Program &Result);
+
+  const DeviceInfo Info;
+  std::atomic<bool> Lost = false;
+  mutable std::mutex Mutex;
+  Error LossReason;
+  std::multimap<uint64_t, Word> Pool;
+  uint64_t Pooled = 0, InUse = 0, Peak = 0;
+  std::mutex BuildMutex;
+  std::map<uint64_t, Program> Programs;
+};
+
+/// Why \p Unit can never run on such a device, if it cannot.
+Error checkSupport(const abi::Unit &Unit, const DeviceInfo &Info);
+
+/// A command that was refused has had no effect, so it gets a second chance.
+template <typename Command> Error persistently(Device &On, Command Issue) {
+  if (On.isLost())
+    return On.whyLost();
+  Error Failed = Issue();
+  return Failed && !On.isLost() ? Issue() : Failed;
+}
+
+} // namespace offload::rt
+
+#endif // OFFLOAD_RUNTIME_CORE_DEVICE_H

@@ -1,0 +1,53 @@
+//===- Dispatch.h - From a unit's call to its outcome ---------------------===//
+
+#ifndef OFFLOAD_RUNTIME_CORE_DISPATCH_H
+#define OFFLOAD_RUNTIME_CORE_DISPATCH_H
+
+#include "core/Choice.h"
+#include "core/Verify.h"
+
+namespace offload::rt {
+
+/// Everything that belongs to one of the program's threads.
+struct ThreadState {
+  Coherence View;
+  std::vector<std::unique_ptr<UnitMemo>> Memos; ///< By UnitRecord::Index.
+  Momentum Trend;
+  std::optional<Verification> Unverified;
+  /// Pages that were readable, kept only while freeing one would be noticed.
+  std::array<Address, 8> ReadablePages = {};
+
+  /// Serial loops that `auto` is timing. They have no end of their own, so the
+  /// region's next unit or its exit stands in.
+  struct {
+    Timing *For = nullptr;
+    double Start = 0, Work = 0;
+  } Stopwatch;
+
+  void stopStopwatch();
+};
+
+/// One execution of a region, as far as units need to know.
+struct RegionRun {
+  const abi::Region &Source;
+  RegionRecord *Record; ///< Null unless there is a report or a trace.
+  bool IsFirstUnit;
+};
+
+abi::Outcome runUnit(ThreadState &Thread, const RegionRun &Region,
+                     abi::Unit &Unit, const abi::Call &Call);
+
+/// Why no execution of \p Unit will leave the host's one thread, if none will.
+Error checkUnit(const abi::Unit &Unit);
+
+/// Records that the serial loops are about to run, and makes everything current
+/// for them. \p Tag, if not null, replaces the reason's own.
+void fallBack(ThreadState &Thread, RegionRecord *Region, abi::Unit &Unit,
+              const Error &Why, const char *Tag = nullptr);
+
+/// After the serial loops of RunVerify.
+void finishVerification(ThreadState &Thread, RegionRecord *Region);
+
+} // namespace offload::rt
+
+#endif // OFFLOAD_RUNTIME_CORE_DISPATCH_H

@@ -1,0 +1,30 @@
+//===- Geometry.h - The grid for a launch ---------------------------------===//
+
+#ifndef OFFLOAD_RUNTIME_CORE_GEOMETRY_H
+#define OFFLOAD_RUNTIME_CORE_GEOMETRY_H
+
+#include "core/Device.h"
+
+namespace offload::rt {
+
+using Extents = std::array<uint64_t, 3>;
+
+inline uint64_t itemsOf(const Extents &Sizes) {
+  return saturatingMultiply(saturatingMultiply(Sizes[0], Sizes[1]), Sizes[2]);
+}
+
+/// The work-group sizes that are worth trying, the default first.
+std::vector<unsigned> groupSizes(const DeviceInfo &Info, const Function &Entry);
+
+/// A thread for each item, as far as the device allows, in groups of at most
+/// \p GroupSize threads. Zero stands for the default.
+Grid gridOver(const DeviceInfo &Info, const Function &Entry,
+              const Extents &Sizes, unsigned GroupSize = 0);
+
+/// For a kernel with a Group.
+Grid gridOfTiles(const DeviceInfo &Info, const abi::Kernel &Kernel,
+                 const Extents &Sizes);
+
+} // namespace offload::rt
+
+#endif // OFFLOAD_RUNTIME_CORE_GEOMETRY_H

@@ -1,0 +1,25 @@
+//===- HostCalls.h - Library calls inside a region ------------------------===//
+
+#ifndef OFFLOAD_RUNTIME_CORE_HOSTCALLS_H
+#define OFFLOAD_RUNTIME_CORE_HOSTCALLS_H
+
+#include "core/Coherence.h"
+
+namespace offload::rt {
+
+/// memmove, on a device if that is where the data is.
+void copyMemory(Coherence &View, Address To, Range From);
+
+/// memset, likewise.
+void fillMemory(Coherence &View, Range R, uint8_t Byte);
+
+/// Makes a C string current on the host.
+void readString(Coherence &View, Address Begin);
+
+/// Before a heap block is freed or, with \p Keep, moved.
+void releaseBlock(Coherence &View, void *Block, const void *Deallocator,
+                  bool Keep);
+
+} // namespace offload::rt
+
+#endif // OFFLOAD_RUNTIME_CORE_HOSTCALLS_H

@@ -1,0 +1,56 @@
+//===- Meter.h - What each thread has spent -------------------------------===//
+//
+// Running totals. Whoever wants the cost of a unit or of a host access
+// subtracts a reading taken before it from one taken after.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef OFFLOAD_RUNTIME_CORE_METER_H
+#define OFFLOAD_RUNTIME_CORE_METER_H
+
+#include "core/Device.h"
+
+#include <string_view>
+
+namespace offload::rt {
+
+struct Meter {
+  uint64_t BytesToDevice = 0;
+  uint64_t BytesFromDevice = 0;
+  uint64_t Launches = 0;
+  double TransferSeconds = 0;
+  double KernelSeconds = 0;
+  double StartupSeconds = 0;
+
+  Meter operator-(const Meter &Before) const;
+  Meter &operator+=(const Meter &More);
+};
+
+Meter &threadMeter();
+
+/// Counts its lifetime as start-up: loading a driver or building kernels.
+class StartupTimer {
+public:
+  StartupTimer(const char *What, std::string Device);
+  StartupTimer(const StartupTimer &) = delete;
+  StartupTimer &operator=(const StartupTimer &) = delete;
+  ~StartupTimer();
+
+private:
+  const char *What;
+  std::string Device;
+  double Start;
+};
+
+/// \name Copies that are counted, timed and traced
+/// @{
+Error upload(Device &On, Location To, const void *From, uint64_t Bytes);
+Error download(Device &On, void *To, Location From, uint64_t Bytes);
+Error uploadPieces(Device &On, Location To, uint64_t Bytes, PieceFunction Fill);
+Error downloadPieces(Device &On, Location From, uint64_t Bytes,
+                     PieceFunction Read);
+/// @}
+
+} // namespace offload::rt
+
+#endif // OFFLOAD_RUNTIME_CORE_METER_H

@@ -1,0 +1,182 @@
+//===- Mirror.cpp - One device's copy of host memory ----------------------===//
+
+#include "core/Mirror.h"
+
+namespace offload::rt {
+
+/// Whether the bytes of \p Runs are all among those of a patch.
+static bool isPatched(const Changes &Newer, const Lattice &Runs) {
+  return std::any_of(
+      Newer.Patches.begin(), Newer.Patches.end(), [&](const Patch &P) {
+        return P.Runs.contains(Runs) && P.Within.contains(coverOf(Runs));
+      });
+}
+
+RangeSet Mirror::missing(const Access &A) const {
+  RangeSet Missing = A.Needed - Valid;
+  for (const Lattice &Runs : A.NeededRuns)
+    if (!Valid.contains(Runs.hull()) && !isPatched(Newer, Runs))
+      Missing.add(coverOf(Runs) - Valid);
+  return Missing;
+}
+
+bool Mirror::hasRoomFor(const Access &A) const {
+  constexpr size_t MostPatches = 64;
+  return Newer.Patches.size() < MostPatches ||
+         std::all_of(
+             A.StoredRuns.begin(), A.StoredRuns.end(),
+             [&](const Lattice &L) { return isPatched(Newer, L); });
+}
+
+Error Mirror::load(const RangeSet &Wanted, const RangeSet &Readable) {
+  return Blocks.forEach(Wanted, [&](Block &B, const RangeSet &Part) {
+    OFFLOAD_TRY(rt::load(*On, B, Part, Readable, Newer));
+    Valid.add(Part);
+    Held.add(Part);
+    return Error();
+  });
+}
+
+Error Mirror::protect(const Access &A, Snapshot &Undo) {
+  if (Newer.Masked.contains(A.MaybeStored))
+    return {};
+  RangeSet Fresh = A.MaybeStored - Newer.Exact - Newer.Masked;
+  return Blocks.forEach(Fresh, [&](Block &B, const RangeSet &Part) {
+    if (!B.Pristine)
+      OFFLOAD_TRY(On->allocate(B.bytes(), B.Pristine));
+    for (Range R : Part.bridged(MiB) - Newer.Masked) {
+      OFFLOAD_TRY(
+          copyOnDevice(*On, B.pristine(R.Begin), B.data(R.Begin), R.size()));
+      Undo.InPristine.add(R);
+    }
+    return Error();
+  });
+}
+
+Error Mirror::save(const Access &A, bool AlsoValid, Snapshot &Undo) {
+  RangeSet Precious =
+      (A.Written & (AlsoValid ? Held : Newer.Cover)) - Undo.InPristine;
+  for (Range R : Precious.bridged(MiB)) {
+    Snapshot::Copy Saved{R, {}};
+    OFFLOAD_TRY(On->allocate(R.size(), Saved.Values));
+    OFFLOAD_TRY(copyOnDevice(*On, Saved.Values.at(),
+                             Blocks.at(R.Begin).data(R.Begin), R.size()));
+    Undo.Copies.push_back(std::move(Saved));
+  }
+  return {};
+}
+
+Error Mirror::rollBack(const Access &A, const Snapshot &Undo) {
+  RangeSet Spoiled = A.Written;
+  auto Restore = [&](Range R, Location From) {
+    if (!copyOnDevice(*On, Blocks.at(R.Begin).data(R.Begin), From, R.size()))
+      Spoiled.remove(R);
+  };
+  for (Range R : Undo.InPristine)
+    Restore(R, Blocks.at(R.Begin).pristine(R.Begin));
+  for (const Snapshot::Copy &Saved : Undo.Copies)
+    Restore(Saved.Of, Saved.Values.at());
+  if (Newer.Cover.overlaps(Spoiled))
+    return {Reason::DeviceError, "results on the device were overwritten"};
+  drop(Spoiled);
+  return {};
+}
+
+void Mirror::addPatch(Lattice Runs) {
+  if (Newer.Exact.contains(Runs.hull()) || isPatched(Newer, Runs))
+    return;
+  // Fields that different loops wrote may add up to whole structs.
+  for (auto It = Newer.Patches.begin(); It != Newer.Patches.end(); ++It)
+    if (std::optional<Lattice> Both = It->Runs.joined(Runs);
+        Both && It->Within.contains(coverOf(It->Runs)) &&
+        Blocks.at(Both->Begin).Extent.contains(Both->hull())) {
+      Newer.Patches.erase(It);
+      if (Both->isSolid())
+        return commit(Access::storing(Both->hull()));
+      return addPatch(*Both);
+    }
+  RangeSet Cover = coverOf(Runs);
+  Newer.Cover.add(Cover);
+  Held.add(Cover);
+  Newer.Patches.push_back({Runs, std::move(Cover)});
+}
+
+void Mirror::commit(const Access &A) {
+  if (!Newer.Exact.contains(A.Stored)) {
+    Newer.Exact.add(A.Stored);
+    Newer.Masked.remove(A.Stored);
+    removeFromPatches(A.Stored);
+    Newer.Cover.add(A.Stored);
+    Valid.add(A.Stored);
+    Held.add(A.Stored);
+  }
+  if (!Newer.Masked.contains(A.MaybeStored)) {
+    Newer.Masked.add(A.MaybeStored - Newer.Exact);
+    Newer.Cover.add(A.MaybeStored);
+  }
+  for (const Lattice &Runs : A.StoredRuns)
+    addPatch(Runs);
+}
+
+void Mirror::removeFromPatches(const RangeSet &Set) {
+  std::vector<Patch> &Patches = Newer.Patches;
+  for (Patch &P : Patches)
+    P.Within.remove(Set);
+  Patches.erase(std::remove_if(Patches.begin(), Patches.end(),
+                               [](const Patch &P) { return P.Within.empty(); }),
+                Patches.end());
+}
+
+void Mirror::removeChanges(const RangeSet &Set) {
+  Newer.Exact.remove(Set);
+  Newer.Masked.remove(Set);
+  Newer.Cover.remove(Set);
+  removeFromPatches(Set);
+}
+
+Error Mirror::writeBack(const RangeSet &Wanted, Journal *Log) {
+  if (!Newer.Cover.overlaps(Wanted))
+    return {};
+  RangeSet Due = Newer.Cover & Wanted;
+  OFFLOAD_TRY(Blocks.forEach(Due, [&](Block &B, const RangeSet &Part) {
+    return store(*On, B, Part, Newer, Log);
+  }));
+  removeChanges(Due);
+  Held.remove(Due - Valid);
+  return {};
+}
+
+void Mirror::drop(const RangeSet &Set) {
+  if (!Held.overlaps(Set))
+    return;
+  removeChanges(Set);
+  Valid.remove(Set);
+  Held.remove(Set);
+}
+
+Error Mirror::evictAllBut(const RangeSet &Keep, Journal *Log) {
+  RangeSet Leaving;
+  (void)Blocks.forEach(Range::all(), [&](Block &B, const RangeSet &) {
+    if (!Keep.contains(B.Extent))
+      Leaving.add(B.Extent);
+    return Error();
+  });
+  OFFLOAD_TRY(writeBack(Leaving, Log));
+  drop(Leaving);
+  trim(Range::all());
+  return {};
+}
+
+Error Mirror::evacuate(Device &Host) {
+  drop(Held - Newer.Cover);
+  OFFLOAD_TRY(Blocks.moveTo(Host, Held));
+  On = &Host;
+  return {};
+}
+
+void Mirror::clear() {
+  drop(Range::all());
+  Blocks.clear();
+}
+
+} // namespace offload::rt

@@ -1,0 +1,121 @@
+//===- Placement.cpp - A footprint's data, put where kernels reach it -----===//
+
+#include "core/Placement.h"
+
+#include "support/HostMemory.h"
+
+namespace offload::rt {
+
+/// Probing costs by the page, so a large range that passed once is afterwards
+/// only checked for still being there.
+static bool isStillReadable(Range R) {
+  static thread_local std::array<Range, 8> Passed;
+  if (R.size() < 256 * KiB)
+    return isReadable(R);
+  if (std::find(Passed.begin(), Passed.end(), R) != Passed.end())
+    return isMapped(R) && readableHull(R) == R;
+  if (!isReadable(R))
+    return false;
+  std::rotate(Passed.begin(), Passed.end() - 1, Passed.end());
+  Passed[0] = R;
+  return true;
+}
+
+Error Placement::open(Undo Level, bool CanRelocate) {
+  Error Failed = seat(Level, CanRelocate);
+  if (Failed)
+    abandon();
+  return Failed;
+}
+
+Error Placement::seat(Undo Level, bool CanRelocate) {
+  bool InPlace = On.info().InPlace;
+  if (InPlace && !std::all_of(Data.Speculated.begin(), Data.Speculated.end(),
+                              isStillReadable))
+    return {Reason::UnreadableMemory,
+            "the loop could reach memory that is not readable"};
+
+  // Reserving may move a block, so all of that comes first.
+  Seats.clear();
+  Seats.reserve(Data.Accesses.size());
+  for (const Access &A : Data.Accesses) {
+    Seat &S = Seats.emplace_back();
+    S.Use = &A;
+    S.Home = nullptr;
+    if (InPlace &&
+        (A.Written.empty() || (Level == Undo::None && !A.StraysFromSerial)))
+      continue;
+    if (InPlace && !CanRelocate)
+      return {Reason::UnsupportedDevice,
+              "this loop cannot be undone on host threads"};
+    S.Home = &View.mirrorFor(On, A);
+    if (!S.Home->hasRoomFor(A)) {
+      S.Coarser = std::make_unique<Access>(A.withoutStoredRuns());
+      S.Use = S.Coarser.get();
+    }
+    OFFLOAD_TRY(S.Home->reserve(A.Hull));
+  }
+
+  for (Seat &S : Seats) {
+    const Access &A = *S.Use;
+    if (!S.Home) {
+      View.readOnHost(A.Touched);
+      View.writeOnHost(A.Written);
+      Address Origin = alignDown(A.Hull.Begin, 256);
+      S.Where = {Origin, Origin};
+      continue;
+    }
+    OFFLOAD_TRY(View.gather(*S.Home, A));
+    OFFLOAD_TRY(S.Home->protect(A, S.Before));
+    if (Level != Undo::None)
+      OFFLOAD_TRY(S.Home->save(A, Level == Undo::Cheap && !InPlace, S.Before));
+    const Block &B = S.Home->blockAt(A.Hull.Begin);
+    S.Where = {B.Data.memory(), B.origin()};
+  }
+  return {};
+}
+
+Binding Placement::bindingOf(size_t Array) const {
+  for (const Seat &S : Seats)
+    if (S.Use->Arrays >> Array & 1)
+      return S.Where;
+  return {};
+}
+
+void Placement::commit() {
+  for (Seat &S : Seats)
+    if (S.Home)
+      S.Home->commit(*S.Use);
+}
+
+Error Placement::publish() {
+  for (Seat &S : Seats) {
+    if (!S.Home)
+      continue;
+    OFFLOAD_TRY(View.publish(*S.Home, *S.Use));
+    if (On.info().InPlace)
+      OFFLOAD_TRY(S.Home->writeBack(S.Use->Written, View.Log));
+  }
+  if (On.info().InPlace)
+    for (Seat &S : Seats)
+      if (S.Home)
+        S.Home->clear();
+  return {};
+}
+
+Error Placement::rollBack() {
+  for (Seat &S : Seats)
+    if (S.Home && !On.info().InPlace)
+      OFFLOAD_TRY(S.Home->rollBack(*S.Use, S.Before));
+  return {};
+}
+
+void Placement::abandon() {
+  for (Seat &S : Seats)
+    if (S.Home && On.info().InPlace)
+      S.Home->clear();
+    else if (S.Home)
+      S.Home->drop(View.fringeOf(*S.Home, *S.Use));
+}
+
+} // namespace offload::rt

@@ -1,0 +1,168 @@
+//===- Transaction.cpp - A unit commits whole or leaves no trace ----------===//
+
+#include "core/Transaction.h"
+
+#include "core/Launcher.h"
+#include "support/Clock.h"
+
+#include <cstring>
+
+namespace offload::rt {
+
+using namespace abi;
+
+namespace {
+
+/// Windows grow geometrically, so only a chain of indirections takes many.
+constexpr unsigned MostAttempts = 48;
+
+class WholeAttempt final : public Attempt {
+public:
+  WholeAttempt(Execution &Run, Device &On, const Footprint &Data)
+      : Run(Run), On(On), Data(Data), Place(Run.View, On, Data),
+        Kernels(Run, On) {}
+
+  Error open(Placement::Undo Level) {
+    OFFLOAD_TRY(Kernels.prepare(Data));
+    return Place.open(Level, Run.Unit.Flags & UnitHostRelocates);
+  }
+
+  Error launch(const Kernel &K, const int64_t *Sizes,
+               const Word *Words) override {
+    Extents Whole = {Word(Sizes[0]), Word(Sizes[1]), Word(Sizes[2])};
+    Run.MaxItems = std::max(Run.MaxItems, itemsOf(Whole));
+    OFFLOAD_TRY(Kernels.launch(Place, K, Whole, Words, ++Count, 0,
+                               Whole[K.Rank ? K.Rank - 1 : 0]));
+    return Kernels.hasFailed() ? Error(Reason::RarePath, "") : Error();
+  }
+
+  /// Leaves no trace, but for what Found says, unless it succeeds.
+  Error complete(bool Eager);
+
+  Launcher::Findings Found;
+
+private:
+  Error runKernels(bool Wait);
+  Error bringHome();
+
+  Execution &Run;
+  Device &On;
+  const Footprint &Data;
+  Placement Place;
+  Launcher Kernels;
+  Word Count = 0;
+};
+
+} // namespace
+
+static Error explain(uint32_t Failures) {
+  if (Failures & FailMiss)
+    return {Reason::UnboundedIndex,
+            "subscripts that depend on data kept leaving the copied range"};
+  if (Failures & FailRarePath)
+    return {Reason::RarePath,
+            "an iteration took a path that only the host can run"};
+  if (Failures & FailConflict)
+    return {Reason::ConflictingIterations,
+            "two iterations touched the same element"};
+  if (Failures)
+    return {Reason::OrderSensitiveValue,
+            "a value such as NaN makes the result depend on the order"};
+  return {};
+}
+
+Error WholeAttempt::runKernels(bool Wait) {
+  double Start = Run.IsTimed ? now() : 0;
+  if (Error Stopped = Run.drive(*this); Stopped && !Kernels.hasFailed())
+    return Stopped;
+  OFFLOAD_TRY(Wait || Run.IsTimed ? On.finish() : On.submit());
+  if (Run.IsTimed)
+    threadMeter().KernelSeconds += now() - Start;
+  OFFLOAD_TRY(Kernels.collect(Found, Run.Call.Result));
+  return explain(Found.Status.Failures);
+}
+
+/// Only called when the host had everything before, so it can have that again.
+Error WholeAttempt::bringHome() {
+  Journal Log;
+  Error Failed;
+  for (const Access &A : Data.Accesses)
+    if (!Failed)
+      Failed = Run.View.mirrorFor(On, A).writeBack(A.Written, &Log);
+  if (Failed) {
+    Log.undo();
+    for (const Access &A : Data.Accesses)
+      Run.View.forget(A.Hull);
+  }
+  return Failed;
+}
+
+Error WholeAttempt::complete(bool Eager) {
+  if (Error Failed = runKernels(Eager)) {
+    if (Kernels.hasLaunched() && Place.rollBack())
+      dieOfLoss(On, Failed);
+    Place.abandon();
+    return Failed;
+  }
+  Place.commit();
+  if (Eager)
+    OFFLOAD_TRY(bringHome());
+  if (Error Failed = Place.publish())
+    dieOfLoss(On, Failed);
+  if (!Found.Result.empty())
+    std::memcpy(Run.Call.Result, Found.Result.data(),
+                Found.Result.size() * sizeof(Word));
+  Run.noteSerialLaunches(*this);
+  return {};
+}
+
+static Placement::Undo undoFor(const Execution &Run, bool IsNewFootprint) {
+  const Unit &U = Run.Unit;
+  if (!(U.Flags & UnitFallible))
+    return Run.View.Log ? Placement::Undo::Safe : Placement::Undo::None;
+  bool MayMiss = IsNewFootprint && std::any_of(U.Arrays, U.Arrays + U.NumArrays,
+                                               [](const Array &A) {
+                                                 return A.Flags & ArrayChecked;
+                                               });
+  return MayMiss ? Placement::Undo::Cheap : Placement::Undo::Safe;
+}
+
+Error runWhole(Execution &Run, Device &On, bool Eager) {
+  Windows &Learned = Run.Memo.Learned;
+  Learned.expireFor(Run.Call);
+  bool Inherited = !Learned.empty(), Evicted = false;
+  uint32_t Failures = 0;
+  for (unsigned Attempts = 1;; ++Attempts) {
+    const Footprint *Data = nullptr;
+    bool IsNew;
+    Error Failed =
+        Run.Memo.footprint(Run.Unit, Run.Call, Run.View, Data, IsNew);
+    if (!Failed) {
+      WholeAttempt Try(Run, On, *Data);
+      if (!(Failed = Try.open(undoFor(Run, IsNew)))) {
+        Failed = Try.complete(Eager);
+        Failures = Try.Found.Status.Failures;
+        if (!(Failures & FailMiss) || Attempts >= MostAttempts)
+          return Failed;
+        Learned.learn(Run.Unit, Run.Call, Try.Found.Misses.data());
+        continue;
+      }
+    }
+
+    Reason Why = Failed.reason();
+    if (Why == Reason::BuildFailed || Why == Reason::DeviceError)
+      return Failed;
+    if (std::exchange(Inherited, false)) {
+      // What another execution reached may have nothing to do with this one.
+      Learned.clear();
+    } else if (Why == Reason::OutOfMemory && !std::exchange(Evicted, true)) {
+      Run.View.flush();
+    } else {
+      Learned.clear();
+      // A wild subscript may only have been computed past a failed check.
+      return Failures & ~FailMiss ? explain(Failures & ~FailMiss) : Failed;
+    }
+  }
+}
+
+} // namespace offload::rt

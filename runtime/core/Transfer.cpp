@@ -1,0 +1,273 @@
+//===- Transfer.cpp - Moving exactly the right bytes ----------------------===//
+
+#include "core/Transfer.h"
+
+#include "core/Meter.h"
+#include "support/HostMemory.h"
+
+#include <cstring>
+
+namespace offload::rt {
+
+/// Bounds the host memory that masks take.
+constexpr uint64_t MaskedChunk = 32 * MiB;
+
+/// The copies in which to move \p Pieces.
+static RangeSet batchesOf(const RangeSet &Pieces) {
+  return Pieces.bridged(Pieces.count() > 32  ? NearGap
+                        : Pieces.count() > 4 ? 4 * KiB
+                                             : 0);
+}
+
+static Error forEachChunk(Range R, FunctionRef<Error(Range)> Visit) {
+  for (Address At = R.Begin; At < R.End; At += MaskedChunk)
+    OFFLOAD_TRY(Visit(R & Range::sized(At, MaskedChunk)));
+  return {};
+}
+
+static Error runBuiltin(Device &On, Builtin Which, std::array<Word, 3> Buffers,
+                        Word Offset, Word Count) {
+  Function Entry;
+  OFFLOAD_TRY(On.builtin(Which, Entry));
+  Arguments Values = {Buffers[0], Buffers[1], Buffers[2], Offset, Count};
+  Grid Shape;
+  if (Entry.Host) {
+    Shape.Groups[0] = divideUp(Count, 64 * KiB);
+  } else {
+    Shape.Group[0] = std::min(Entry.MaxGroup, 256U);
+    Shape.Groups[0] =
+        std::min(divideUp(Count, Shape.Group[0]), On.info().MaxGroups[0]);
+  }
+  return persistently(On, [&] { return On.launch(Entry, Shape, Values); });
+}
+
+namespace {
+
+/// One bit for each byte of a range.
+class Mask {
+public:
+  explicit Mask(Range Over) : Over(Over), Bits(divideUp(Over.size(), 8)) {}
+
+  uint8_t *data() { return Bits.data(); }
+  uint64_t bytes() const { return Bits.size(); }
+
+  void assign(Range R, bool Value) {
+    for (uint64_t I = R.Begin - Over.Begin, End = I + R.size(); I < End;) {
+      uint64_t Count = std::min(8 - I % 8, End - I);
+      uint8_t Part = ((1 << Count) - 1) << I % 8;
+      Bits[I / 8] = Value ? Bits[I / 8] | Part : Bits[I / 8] & ~Part;
+      I += Count;
+    }
+  }
+
+  /// Calls Visit with each run of set bits in \p Within.
+  template <typename Visitor> void forEach(Range Within, Visitor Visit) const {
+    uint64_t End = Within.End - Over.Begin;
+    for (uint64_t I = Within.Begin - Over.Begin; (I = next(I, End, 0)) < End;) {
+      uint64_t Stop = next(I, End, 0xff);
+      Visit(Range{Over.Begin + I, Over.Begin + Stop});
+      I = Stop;
+    }
+  }
+
+  /// The lines of \p Within that have a bit set.
+  RangeSet coarsely(Range Within) const {
+    constexpr uint64_t Line = 512;
+    std::vector<Range> Lines;
+    uint64_t End = Within.End - Over.Begin;
+    for (uint64_t I = Within.Begin - Over.Begin; (I = next(I, End, 0)) < End;
+         I += Line) {
+      Range R = Range::sized(Over.Begin + I, Line) & Within;
+      if (!Lines.empty() && R.Begin - Lines.back().End < Line)
+        Lines.back().End = R.End;
+      else
+        Lines.push_back(R);
+    }
+    return RangeSet(std::move(Lines));
+  }
+
+private:
+  /// The first bit from \p I that differs from those of \p Fill, or \p End.
+  uint64_t next(uint64_t I, uint64_t End, uint8_t Fill) const {
+    for (; I < End; I = alignDown(I, 8) + 8)
+      if (unsigned Rest = (Bits[I / 8] ^ Fill) >> I % 8)
+        return std::min(I + __builtin_ctz(Rest), End);
+    return End;
+  }
+
+  Range Over;
+  std::vector<uint8_t> Bits;
+};
+
+} // namespace
+
+/// Calls Visit with each run of a patch in \p R.
+template <typename Visitor>
+static void forEachPatched(const Changes &Newer, Range R, Visitor Visit) {
+  for (const Patch &P : Newer.Patches)
+    P.Within.forEach(R, [&](Range Part) { P.Runs.forEach(Part, Visit); });
+}
+
+//===----------------------------------------------------------------------===//
+// To the device
+//===----------------------------------------------------------------------===//
+
+static Error loadWhole(Device &On, Location To, Range From,
+                       const RangeSet &Readable) {
+  if (Readable.contains(From))
+    return upload(On, To, pointerTo(From.Begin), From.size());
+  if (!canProbe())
+    return {Reason::UnreadableMemory,
+            "this system forbids process_vm_readv, which is needed to copy "
+            "memory that the loop might not read"};
+  return uploadPieces(
+      On, To, From.size(), [&](char *Piece, uint64_t At, uint64_t Size) {
+        readCarefully(Piece, Range::sized(From.Begin + At, Size));
+      });
+}
+
+/// Loads \p Chunk beside the block, and merges the wanted bytes on the device.
+static Error loadBetweenChanges(Device &On, const Block &To, Range Chunk,
+                                const RangeSet &Wanted,
+                                const RangeSet &Readable,
+                                const Changes &Newer) {
+  Mask Take(Chunk);
+  Wanted.forEach(Chunk, [&](Range R) { Take.assign(R, true); });
+  forEachPatched(Newer, Chunk, [&](Range R) { Take.assign(R, false); });
+  Buffer Values, Bits;
+  OFFLOAD_TRY(On.allocate(Chunk.size(), Values));
+  OFFLOAD_TRY(On.allocate(Take.bytes(), Bits));
+  OFFLOAD_TRY(loadWhole(On, Values.at(), Chunk, Readable));
+  OFFLOAD_TRY(upload(On, Bits.at(), Take.data(), Take.bytes()));
+  return runBuiltin(On, Builtin::Blend,
+                    {To.Data.memory(), Values.memory(), Bits.memory()},
+                    To.data(Chunk.Begin).Offset, Chunk.size());
+}
+
+Error load(Device &On, const Block &To, const RangeSet &Wanted,
+           const RangeSet &Readable, const Changes &Newer) {
+  for (Range Batch : batchesOf(Wanted)) {
+    if (!Newer.Cover.overlaps(Batch)) {
+      OFFLOAD_TRY(loadWhole(On, To.data(Batch.Begin), Batch, Readable));
+    } else if (RangeSet Pieces = Wanted & Batch;
+               Pieces.count() <= 8 && !Newer.Cover.overlaps(Pieces)) {
+      for (Range R : Pieces)
+        OFFLOAD_TRY(loadWhole(On, To.data(R.Begin), R, Readable));
+    } else {
+      OFFLOAD_TRY(forEachChunk(Batch, [&](Range Chunk) {
+        return loadBetweenChanges(On, To, Chunk, Wanted, Readable, Newer);
+      }));
+    }
+  }
+  return {};
+}
+
+//===----------------------------------------------------------------------===//
+// To the host
+//===----------------------------------------------------------------------===//
+
+/// Calling memcpy for each field of a struct would cost more than the bus.
+static void copyRun(char *To, const char *From, uint64_t Bytes) {
+  switch (Bytes) {
+  case 1:
+    *To = *From;
+    break;
+  case 4:
+    std::memcpy(To, From, 4);
+    break;
+  case 8:
+    std::memcpy(To, From, 8);
+    break;
+  default:
+    std::memcpy(To, From, Bytes);
+  }
+}
+
+/// Downloads \p Needed, and stores the runs that Walk(Range, Visit) yields.
+template <typename Walker>
+static Error scatter(Device &On, const Block &From, const RangeSet &Needed,
+                     Journal *Log, Walker Walk) {
+  for (Range Batch : batchesOf(Needed)) {
+    if (Log)
+      Walk(Batch, [&](Range R) { Log->note(R); });
+    auto Read = [&](const char *Piece, uint64_t At, uint64_t Size) {
+      Address Begin = Batch.Begin + At;
+      Walk(Range::sized(Begin, Size), [=](Range R) {
+        copyRun(pointerTo(R.Begin), Piece + (R.Begin - Begin), R.size());
+      });
+    };
+    OFFLOAD_TRY(downloadPieces(On, From.data(Batch.Begin), Batch.size(), Read));
+  }
+  return {};
+}
+
+static Error compareOnDevice(Device &On, const Block &From, Range Words,
+                             Mask &Changed) {
+  Buffer Bits;
+  OFFLOAD_TRY(On.allocate(Changed.bytes(), Bits));
+  OFFLOAD_TRY(
+      runBuiltin(On, Builtin::Compare,
+                 {From.Data.memory(), From.Pristine.memory(), Bits.memory()},
+                 From.data(Words.Begin).Offset / 8, Changed.bytes()));
+  return download(On, Changed.data(), Bits.at(), Changed.bytes());
+}
+
+/// Needs no kernel and no device memory, but moves the bytes twice.
+static Error storeComparingOnHost(Device &On, const Block &From, Range Chunk,
+                                  const RangeSet &Masked, Journal *Log) {
+  std::vector<char> New(Chunk.size()), Old(Chunk.size());
+  OFFLOAD_TRY(download(On, New.data(), From.data(Chunk.Begin), New.size()));
+  OFFLOAD_TRY(download(On, Old.data(), From.pristine(Chunk.Begin), Old.size()));
+  Masked.forEach(Chunk, [&](Range R) {
+    for (Address A = R.Begin; A < R.End; ++A)
+      if (char Value = New[A - Chunk.Begin]; Value != Old[A - Chunk.Begin]) {
+        if (Log)
+          Log->note({A, A + 1});
+        *pointerTo(A) = Value;
+      }
+  });
+  return {};
+}
+
+static Error storeMasked(Device &On, const Block &From, Range Chunk,
+                         const RangeSet &Masked, Journal *Log) {
+  Range Words{alignDown(Chunk.Begin, 8), alignUp(Chunk.End, 8)};
+  Mask Changed(Words);
+  if (Chunk.size() <= 4 * KiB || compareOnDevice(On, From, Words, Changed))
+    return storeComparingOnHost(On, From, Chunk, Masked, Log);
+  for (Range Gap : RangeSet(Words) - Masked)
+    Changed.assign(Gap, false);
+  return scatter(On, From, Changed.coarsely(Chunk), Log,
+                 [&](Range R, auto Visit) { Changed.forEach(R, Visit); });
+}
+
+Error store(Device &On, const Block &From, const RangeSet &Wanted,
+            const Changes &Newer, Journal *Log) {
+  RangeSet Masked = Newer.Masked & Wanted;
+  for (Range Batch : batchesOf(Masked))
+    OFFLOAD_TRY(forEachChunk(Batch, [&](Range Chunk) {
+      return storeMasked(On, From, Chunk, Masked, Log);
+    }));
+
+  RangeSet Exact = Newer.Exact & Wanted, Scattered = Exact;
+  for (const Patch &P : Newer.Patches)
+    for (Range R : P.Within &Wanted)
+      if (P.Runs.overlaps(R))
+        Scattered.add(R);
+  for (Range Batch : batchesOf(Scattered))
+    if (Exact.contains(Batch)) {
+      if (Log)
+        Log->note(Batch);
+      OFFLOAD_TRY(download(On, pointerTo(Batch.Begin), From.data(Batch.Begin),
+                           Batch.size()));
+    } else {
+      OFFLOAD_TRY(scatter(On, From, Batch, Log, [&](Range Piece, auto Visit) {
+        Exact.forEach(Piece, Visit);
+        Scattered.forEach(Piece,
+                          [&](Range R) { forEachPatched(Newer, R, Visit); });
+      }));
+    }
+  return {};
+}
+
+} // namespace offload::rt

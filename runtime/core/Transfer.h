@@ -1,0 +1,45 @@
+//===- Transfer.h - Moving exactly the right bytes ------------------------===//
+//
+// Many small pieces move as a few large copies. What lies between them is
+// never stored to, on the host or where the device's copy is the newer one.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef OFFLOAD_RUNTIME_CORE_TRANSFER_H
+#define OFFLOAD_RUNTIME_CORE_TRANSFER_H
+
+#include "core/Access.h"
+#include "core/Journal.h"
+#include "core/Storage.h"
+
+namespace offload::rt {
+
+/// The runs of a lattice that lie in a set.
+struct Patch {
+  Lattice Runs;
+  RangeSet Within;
+};
+
+/// The bytes whose device copy is newer than the host's.
+struct Changes {
+  RangeSet Exact;
+  std::vector<Patch> Patches;
+  /// Here, only the bytes that differ from the block's pristine copy.
+  RangeSet Masked;
+  /// The union of Exact, Masked and each patch's Within.
+  RangeSet Cover;
+};
+
+/// Copies \p Wanted, which meets no change but a patch, into \p To. Outside
+/// \p Readable the host's memory is read with care.
+Error load(Device &On, const Block &To, const RangeSet &Wanted,
+           const RangeSet &Readable, const Changes &Newer);
+
+/// Stores to the host the changes in \p Wanted, noting them in \p Log if that
+/// is not null.
+Error store(Device &On, const Block &From, const RangeSet &Wanted,
+            const Changes &Newer, Journal *Log);
+
+} // namespace offload::rt
+
+#endif // OFFLOAD_RUNTIME_CORE_TRANSFER_H
