@@ -7,6 +7,7 @@
 
 #include "api/Process.h"
 #include "core/HostCalls.h"
+#include "core/Settings.h"
 #include "core/Trace.h"
 #include "support/Clock.h"
 #include "support/HostMemory.h"
