@@ -2,12 +2,12 @@
 
 #include "layer/Launch.h"
 #include "core/History.h"
+#include "core/Settings.h"
 #include "core/Tuner.h"
 #include "layer/Inspect.h"
 
 #include <algorithm>
 #include <cstdio>
-#include <cstdlib>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -175,8 +175,7 @@ void layer::forgetKernel(cl_kernel Kernel) {
 
 void layer::finishTuning() {
   rt::saveHistory();
-  const char *Report = std::getenv("OFFLOAD_REPORT");
-  if (!Report || std::string(Report) != "1")
+  if (rt::settings().Report != "1")
     return;
   std::lock_guard Guard(state().Lock);
   std::multimap<std::string, const Subject *> ByName;

@@ -51,13 +51,18 @@ def tuner(runner: Runner) -> Iterator[Table]:
     )
 
     def kernel_seconds(job: Job, device: str, **settings: str) -> float | None:
-        profile = runner.profile(job, device, **settings)
+        profile = runner.profile(job, device, OFFLOAD_TUNE="1", **settings)
         return profile.per_call("kernel_seconds") if profile else None
 
     for device in runner.accelerators:
         for label in (w for w in ("transpose", "levels", "conv3") if w in runner.args.workloads):
             job, cache = job_for(runner, label), runner.new_cache()
-            runner.run(replace(job, trials=LEARNING_LAUNCHES), device, OFFLOAD_CACHE_DIR=cache)
+            runner.run(
+                replace(job, trials=LEARNING_LAUNCHES),
+                device,
+                OFFLOAD_CACHE_DIR=cache,
+                OFFLOAD_TUNE="1",
+            )
             tuned = kernel_seconds(job, device, OFFLOAD_CACHE_DIR=cache)
             sweep = {}
             for size in GROUP_SIZES:
