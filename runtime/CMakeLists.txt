@@ -47,8 +47,10 @@ set(backend_sources
   cuda/Driver.cpp
   cuda/StagingRing.cpp
   opencl/ClDevice.cpp
+  opencl/Courier.cpp
   opencl/Discovery.cpp
-  opencl/Driver.cpp)
+  opencl/Driver.cpp
+  opencl/RemoteDevice.cpp)
 set(api_sources
   api/EntryPoints.cpp
   api/Process.cpp)

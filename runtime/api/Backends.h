@@ -15,7 +15,10 @@ inline std::vector<Backend> driverBackends() {
   return {{"cuda", cu::discover}, {"opencl", cl::discover}};
 }
 
-inline void installBackends() { setBackends(driverBackends(), makeHostDevice); }
+inline void installBackends() {
+  cl::announceServers();
+  setBackends(driverBackends(), makeHostDevice);
+}
 
 } // namespace offload::rt
 

@@ -109,7 +109,11 @@ const Option &Chooser::pickHost() {
                    Threads.Seconds < 1e-3
                ? Threads
                : Best;
-  double Loss = Other.Seconds - Best.Seconds;
+  // An estimate of serial time that is derived from the threads' time assumes
+  // that they help, which is just what a trial is to find out.
+  double Loss = Other.samples() ? Other.Seconds - Best.Seconds
+                                : std::min(Other.Seconds - Best.Seconds,
+                                           Best.Seconds < 1e-3 ? 0 : HUGE_VAL);
   double Spent = Best.Seconds * double(Best.samples());
   if (Other.samples() < Timing::WarmSamples)
     IsExploring = Spent > 20 * Loss * double(Other.samples() + 1);

@@ -32,8 +32,9 @@ constexpr uint64_t MostFoldThreads = abi::Fanout * abi::Fanout * abi::Fanout;
 enum class ImageKind { Host, Ptx, Spirv };
 
 struct DeviceInfo {
-  std::string Name;  ///< As in OFFLOAD_DEVICE.
-  std::string Model; ///< Keys the history.
+  std::string Name;   ///< As in OFFLOAD_DEVICE.
+  std::string Model;  ///< Keys the history.
+  std::string Server; ///< "host:port", if IsRemote.
   ImageKind Image = ImageKind::Host;
   bool IsGpu = false;
   bool IsRemote = false;

@@ -78,20 +78,19 @@ private:
 
 } // namespace
 
-static void readHost(std::vector<char> &To, Range From) {
+static bool readHost(std::vector<char> &To, Range From) {
   To.resize(From.size());
-  if (!isSanitized() && isPlainlyReadable(From))
-    std::memcpy(To.data(), pointerTo(From.Begin), From.size());
-  else
-    readCarefully(To.data(), From);
+  if (isSanitized() || !isPlainlyReadable(From))
+    return readCarefully(To.data(), From);
+  std::memcpy(To.data(), pointerTo(From.Begin), From.size());
+  return true;
 }
 
 bool Footprint::isCurrent(Coherence &View) const {
   std::vector<char> Now;
   return std::all_of(Tables.begin(), Tables.end(), [&](const Table &T) {
     View.readOnHost(T.From);
-    readHost(Now, T.From);
-    return Now == T.Contents;
+    return readHost(Now, T.From) && Now == T.Contents;
   });
 }
 
@@ -100,13 +99,14 @@ Error Builder::readTable(
     std::vector<RowPointer> &Pointers) {
   for (const auto &[Entry, Placed] : Table) {
     Range Hull = Placed.Runs.hull();
-    if (!Placed.Faithful || !canProbe() ||
-        Hull.size() / sizeof(Address) + Pointers.size() > MostRanges)
-      return {Reason::ScatteredRows, "the table of rows cannot be read"};
     View.readOnHost(Hull);
     Footprint::Table &Copy = Result.Tables.emplace_back();
     Copy.From = Hull;
-    readHost(Copy.Contents, Hull);
+    if (!Placed.Faithful ||
+        Hull.size() / sizeof(Address) + Pointers.size() > MostRanges ||
+        !readHost(Copy.Contents, Hull))
+      return {Reason::ScatteredRows,
+              "the table of rows is too large, or cannot be read"};
     Placed.Runs.forEach(Hull, [&](Range Run) {
       for (Address A = Run.Begin; A + sizeof A <= Run.End; A += sizeof A) {
         Pointers.push_back({A, 0});

@@ -116,14 +116,17 @@ static Error loadWhole(Device &On, Location To, Range From,
                        const RangeSet &Readable) {
   if (Readable.contains(From))
     return upload(On, To, pointerTo(From.Begin), From.size());
-  if (!canProbe())
-    return {Reason::UnreadableMemory,
-            "this system forbids process_vm_readv, which is needed to copy "
-            "memory that the loop might not read"};
-  return uploadPieces(
+  std::atomic<bool> Forbidden = false;
+  OFFLOAD_TRY(uploadPieces(
       On, To, From.size(), [&](char *Piece, uint64_t At, uint64_t Size) {
-        readCarefully(Piece, Range::sized(From.Begin + At, Size));
-      });
+        if (!readCarefully(Piece, Range::sized(From.Begin + At, Size)))
+          Forbidden = true;
+      }));
+  if (!Forbidden)
+    return {};
+  return {Reason::UnreadableMemory,
+          "this system forbids process_vm_readv, which is needed to copy "
+          "memory that the loop might not read"};
 }
 
 /// Loads \p Chunk beside the block, and merges the wanted bytes on the device.

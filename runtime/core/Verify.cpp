@@ -30,7 +30,8 @@ Verification::Verification(const Execution &Run, const Footprint &Data,
       P.Runs = Runs;
       P.Of = R;
       P.Values.resize(R.size());
-      readCarefully(P.Values.data(), R);
+      if (!readCarefully(P.Values.data(), R))
+        Out.Pieces.pop_back();
     };
     for (Range R : Stores.Solid)
       Keep(R, Lattice::solid(R));
@@ -129,7 +130,8 @@ Error Verification::compare() const {
     Difference First;
     for (const Piece &P : Out.Pieces) {
       std::vector<char> Serial(P.Of.size());
-      readCarefully(Serial.data(), P.Of);
+      if (!readCarefully(Serial.data(), P.Of))
+        continue;
       auto Scan = [&](auto Example, double Tolerance) {
         if (Tolerance > 0)
           Tolerance = settings().Tolerance.value_or(Tolerance);

@@ -29,7 +29,8 @@ kernel void offload_blend(global uchar *to, global const uchar *from,
 )";
 
 Error ClDevice::open(const Driver &Cl, Handle Platform, Handle Id,
-                     const DeviceInfo &Info, std::unique_ptr<Device> &Result) {
+                     const DeviceInfo &Info,
+                     std::unique_ptr<ClDevice> &Result) {
   std::unique_ptr<ClDevice> D(new ClDevice(Cl, Id, Info));
   // Before OpenCL 2.1, SPIR-V is an extension with an entry point of its own.
   D->CreateFromSpirv = Cl.CreateProgramWithIL;
@@ -81,6 +82,13 @@ Error ClDevice::queued(const char *Call, Int Code) {
 Error ClDevice::submit() {
   Int Code = Cl.Flush(Queue);
   return Code ? markLost(check("clFlush", Code)) : Error();
+}
+
+Error ClDevice::ping() {
+  Int Code;
+  Handle Spare = Cl.CreateCommandQueue(Context, Id, 0, &Code);
+  OFFLOAD_TRY(check("clCreateCommandQueue", Code));
+  return check("clReleaseCommandQueue", Cl.ReleaseCommandQueue(Spare));
 }
 
 Error ClDevice::finish() { return waited("clFinish", Cl.Finish(Queue)); }
@@ -196,6 +204,8 @@ Error ClDevice::buildCached(std::string_view Source, bool IsSpirv,
                      .add(Options)
                      .add(Source)
                      .value();
+  // A server keeps its own cache.
+  bool CachesBinaries = !info().IsRemote;
   Int Code;
   if (std::string Binary = CachesBinaries ? recallBinary(Key) : "";
       !Binary.empty()) {
@@ -222,8 +232,8 @@ Error ClDevice::buildCached(std::string_view Source, bool IsSpirv,
 }
 
 Error ClDevice::buildModule(const abi::Unit &Unit, void *&Module) {
-  return buildCached({static_cast<const char *>(Unit.Spirv), Unit.SpirvBytes},
-                     /*IsSpirv=*/true, Module);
+  return buildSpirv({static_cast<const char *>(Unit.Spirv), Unit.SpirvBytes},
+                    Module);
 }
 
 Error ClDevice::findFunction(void *Module, const char *Name, Function &Result) {

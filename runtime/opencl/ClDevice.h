@@ -13,7 +13,7 @@ namespace offload::rt::cl {
 class ClDevice final : public Device {
 public:
   static Error open(const Driver &Cl, Handle Platform, Handle Id,
-                    const DeviceInfo &Info, std::unique_ptr<Device> &Result);
+                    const DeviceInfo &Info, std::unique_ptr<ClDevice> &Result);
 
   Error upload(Location To, const void *From, uint64_t Bytes) override;
   Error download(void *To, Location From, uint64_t Bytes) override;
@@ -30,6 +30,12 @@ public:
   Error buildModule(const abi::Unit &Unit, void *&Module) override;
   Error findFunction(void *Module, const char *Name, Function &Result) override;
 
+  Error buildSpirv(std::string_view Spirv, Handle &Module) {
+    return buildCached(Spirv, /*IsSpirv=*/true, Module);
+  }
+  /// A call that reaches a server, and that a running kernel does not hold up.
+  Error ping();
+
 private:
   ClDevice(const Driver &Cl, Handle Id, const DeviceInfo &Info)
       : Device(Info), Cl(Cl), Id(Id) {}
@@ -44,7 +50,6 @@ private:
   Handle Id, Context = nullptr, Queue = nullptr;
   decltype(Driver::CreateProgramWithIL) CreateFromSpirv = nullptr;
   const char *Options = "";
-  bool CachesBinaries = true;
 
   /// Setting a kernel's arguments is the one call that is not thread-safe.
   std::mutex LaunchMutex;

@@ -2,10 +2,11 @@
 
 #include "opencl/Discovery.h"
 
-#include "opencl/ClDevice.h"
+#include "opencl/RemoteDevice.h"
 #include "support/Text.h"
 
 #include <algorithm>
+#include <cstdlib>
 
 namespace offload::rt::cl {
 
@@ -65,9 +66,68 @@ static DeviceInfo describe(const Driver &Cl, Handle Id) {
   return Info;
 }
 
-Error discover(std::vector<Offer> &Offers) {
-  static Driver Cl;
-  OFFLOAD_TRY(Cl.load());
+void announceServers() {
+  std::string Kinds;
+  size_t Index = 0;
+  for (const std::string &Server : settings().Servers) {
+    Kinds += Kinds.empty() ? "remote" : " remote";
+    setenv(format("POCL_REMOTE%zu_PARAMETERS", Index++).c_str(), Server.c_str(),
+           1);
+  }
+  if (!Kinds.empty())
+    setenv("POCL_DEVICES", Kinds.c_str(), 1);
+}
+
+static std::string addressOfServer(const std::string &Server) {
+  return Server.substr(0, Server.find('/'));
+}
+
+static std::string allServers() {
+  std::string List;
+  for (const std::string &Server : settings().Servers)
+    List += (List.empty() ? "" : " or ") + addressOfServer(Server);
+  return List;
+}
+
+static std::vector<Handle> devicesOf(const Driver &Cl, Handle Platform) {
+  Uint Count = 0;
+  if (Cl.GetDeviceIDs(Platform, TypeAll, 0, nullptr, &Count))
+    return {};
+  std::vector<Handle> Ids(Count);
+  if (Cl.GetDeviceIDs(Platform, TypeAll, Count, Ids.data(), nullptr))
+    return {};
+  return Ids;
+}
+
+static bool isPocl(const Driver &Cl, Handle Platform) {
+  return readText([&](size_t Size, void *Value, size_t *Needed) {
+           return Cl.GetPlatformInfo(Platform, PlatformName, Size, Value,
+                                     Needed);
+         }) == "Portable Computing Language";
+}
+
+/// \p Server is null for a device of this machine.
+static void addOffer(const Driver &Cl, Handle Platform, Handle Id,
+                     const std::string *Server, std::vector<Offer> &Offers) {
+  DeviceInfo Info = describe(Cl, Id);
+  Info.Name = "opencl:" + std::to_string(Offers.size());
+  if (Server) {
+    Info.IsRemote = true;
+    Info.Server = addressOfServer(*Server);
+    Info.Model += ", remote";
+  }
+  auto Open = [=, &Cl](std::unique_ptr<Device> &Result) {
+    if (Info.IsRemote)
+      return openRemote(Cl, Platform, Id, Info, Result);
+    std::unique_ptr<ClDevice> Opened;
+    Error Failed = ClDevice::open(Cl, Platform, Id, Info, Opened);
+    Result = std::move(Opened);
+    return Failed;
+  };
+  Offers.push_back({Info, whyUnusable(Cl, Id), Open});
+}
+
+static Error listAll(const Driver &Cl, std::vector<Offer> &Offers) {
   Uint Count = 0;
   Int Code = Cl.GetPlatformIDs(0, nullptr, &Count);
   if (Code == PlatformNotFound || (Code == Success && !Count))
@@ -77,21 +137,36 @@ Error discover(std::vector<Offer> &Offers) {
     Code = Cl.GetPlatformIDs(Count, Platforms.data(), nullptr);
   OFFLOAD_TRY(check("clGetPlatformIDs", Code, Reason::NoDevice));
 
-  for (Handle Platform : Platforms) {
-    if (Cl.GetDeviceIDs(Platform, TypeAll, 0, nullptr, &Count))
-      continue;
-    std::vector<Handle> Ids(Count);
-    if (Cl.GetDeviceIDs(Platform, TypeAll, Count, Ids.data(), nullptr))
-      continue;
-    for (Handle Id : Ids) {
-      DeviceInfo Info = describe(Cl, Id);
-      Info.Name = "opencl:" + std::to_string(Offers.size());
-      Offers.push_back(
-          {Info, whyUnusable(Cl, Id), [=](std::unique_ptr<Device> &Result) {
-             return ClDevice::open(Cl, Platform, Id, Info, Result);
-           }});
-    }
+  if (const auto &Servers = settings().Servers; !Servers.empty()) {
+    auto Pocl = std::find_if(Platforms.begin(), Platforms.end(),
+                             [&](Handle P) { return isPocl(Cl, P); });
+    if (Pocl == Platforms.end())
+      return {Reason::NoDevice, "OFFLOAD_REMOTE needs PoCL's remote driver"};
+    // PoCL lists no device at all if it cannot reach one of them.
+    std::vector<Handle> Ids = devicesOf(Cl, *Pocl);
+    if (Ids.size() != Servers.size())
+      return {Reason::NoDevice,
+              "cannot reach the device at " + allServers() +
+                  "; is pocld running there, and is PoCL's remote driver "
+                  "installed here?"};
+    for (size_t I = 0; I < Ids.size(); ++I)
+      addOffer(Cl, *Pocl, Ids[I], &Servers[I], Offers);
+    Platforms.erase(Pocl);
   }
+  for (Handle Platform : Platforms)
+    for (Handle Id : devicesOf(Cl, Platform))
+      addOffer(Cl, Platform, Id, nullptr, Offers);
+  return {};
+}
+
+Error discover(std::vector<Offer> &Offers) {
+  static Driver Cl;
+  OFFLOAD_TRY(Cl.load());
+  if (settings().Servers.empty())
+    return listAll(Cl, Offers);
+  auto Found = std::make_shared<std::vector<Offer>>();
+  OFFLOAD_TRY(withDeadline(allServers(), [=] { return listAll(Cl, *Found); }));
+  Offers = *Found;
   return {};
 }
 

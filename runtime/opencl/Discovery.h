@@ -7,7 +7,11 @@
 
 namespace offload::rt::cl {
 
-/// Every device of every platform, remote ones included.
+/// Tells PoCL of OFFLOAD_REMOTE's servers. That goes through the environment,
+/// so it must not wait for a driver start on another thread.
+void announceServers();
+
+/// Every device of every platform. Remote ones come first, in the order given.
 Error discover(std::vector<Offer> &Offers);
 
 } // namespace offload::rt::cl

@@ -67,6 +67,7 @@ enum Query : Uint {
     void *, Int *)                                                             \
   X(Int, ReleaseContext, Handle)                                               \
   X(Handle, CreateCommandQueue, Handle, Handle, Bits, Int *)                   \
+  X(Int, ReleaseCommandQueue, Handle)                                          \
   X(Handle, CreateBuffer, Handle, Bits, size_t, void *, Int *)                 \
   X(Int, ReleaseMemObject, Handle)                                             \
   X(Handle, CreateProgramWithIL, Handle, const void *, size_t, Int *)          \

@@ -26,18 +26,9 @@ static uint64_t pageSize() { return getpagesize(); }
 static uint64_t readSelf(void *To, uint64_t Size, const iovec *From,
                          size_t Count) {
   iovec Local{To, Size};
-  long Read =
-      syscall(SYS_process_vm_readv, gettid(), &Local, 1, From, Count, 0);
+  long Read = syscall(SYS_process_vm_readv, long(gettid()), &Local, 1UL, From,
+                      Count, 0UL);
   return std::max(Read, 0L);
-}
-
-bool canProbe() {
-  static const bool Allowed = [] {
-    char From = 0, To;
-    iovec Remote{&From, 1};
-    return readSelf(&To, 1, &Remote, 1) == 1;
-  }();
-  return Allowed;
 }
 
 namespace {
@@ -142,23 +133,23 @@ Range readableHull(Range R) {
 
 bool isMapped(Range R) {
   Address Begin = alignDown(R.Begin, pageSize());
-  return !syscall(SYS_msync, Begin, R.End - Begin, MS_ASYNC);
+  return !syscall(SYS_msync, Begin, R.End - Begin, long(MS_ASYNC));
 }
 
 bool readCarefully(void *To, Range From) {
-  bool Whole = true;
   for (Address At = From.Begin; At < From.End;) {
     char *Out = static_cast<char *>(To) + (At - From.Begin);
     iovec Rest{pointerTo(At), std::min(From.End - At, GiB)};
     uint64_t Read = readSelf(Out, Rest.iov_len, &Rest, 1);
     if (!Read) {
-      Whole = false;
+      if (errno != EFAULT)
+        return false;
       Read = std::min(pageSize() - At % pageSize(), From.End - At);
       std::memset(Out, 0, Read);
     }
     At += Read;
   }
-  return Whole;
+  return true;
 }
 
 [[gnu::no_sanitize("address", "thread")]] void readUnchecked(void *To,

@@ -17,10 +17,6 @@ namespace offload::rt {
 /// No pointer that a program can follow is at or above this.
 constexpr Address AddressLimit = Address(1) << 62;
 
-/// Whether the system lets a process read itself through the kernel. If not,
-/// all memory that is not plainly readable counts as unreadable.
-bool canProbe();
-
 /// True, at no system call, for the live stack of this thread, the brk heap and
 /// the program's own data.
 bool isPlainlyReadable(Range R);
@@ -37,9 +33,9 @@ Range readableHull(Range R);
 /// grow with the size.
 bool isMapped(Range R);
 
-/// Copies \p From to \p To, with zeros for unreadable pages. Returns whether
-/// there were none.
-bool readCarefully(void *To, Range From);
+/// Copies \p From to \p To, with zeros for unreadable pages. Fails only if
+/// the system forbids process_vm_readv.
+[[nodiscard]] bool readCarefully(void *To, Range From);
 
 /// Copies a few bytes that are readable, but perhaps not the program's.
 void readUnchecked(void *To, Range From);

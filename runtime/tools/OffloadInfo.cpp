@@ -29,7 +29,8 @@ static std::string summarise(const DeviceInfo &Info) {
   std::string Text = Info.Model + ", " + formatBytes(Info.Memory);
   Text += Info.IsGpu ? ", GPU" : "";
   if (Info.IsRemote)
-    Text += format(", remote (%.2f ms away, %s/s)", 1e3 * Info.LinkSeconds,
+    Text += format(", at %s (%.2f ms away, %s/s)", Info.Server.c_str(),
+                   1e3 * Info.LinkSeconds,
                    formatBytes(uint64_t(Info.LinkBytesPerSecond)).c_str());
   Text += Info.Lacks & abi::UnitUsesDouble ? ", no doubles" : "";
   Text += Info.Lacks & abi::UnitUsesAtomics64 ? ", no 64-bit atomics" : "";
