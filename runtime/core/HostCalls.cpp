@@ -72,7 +72,7 @@ void fillMemory(Coherence &View, Range R, uint8_t Byte) {
   });
   View.forEachMirror([&](Mirror &M) { M.drop(R); });
   auto Fill = [&](Location At) {
-    return Holder->fill(At, R.size(), Byte * 0x0101010101010101);
+    return Holder->fill(At, R.size(), Byte * Word(0x0101010101010101));
   };
   if (!Holder || storeOnDevice(View, *Holder, R, Fill))
     std::memset(pointerTo(R.Begin), Byte, R.size());
