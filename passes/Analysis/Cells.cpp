@@ -1,0 +1,229 @@
+//===- Cells.cpp - Move what is invariant out of the nest -----------------===//
+//
+// A cell is memory at an address that is the same in every iteration, such as
+// `v.size()` or `this->total`. The host reads it before the launch, and stores
+// it afterwards. That is right unless the nest reaches it another way, which the
+// runtime's overlap test rules out.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Analysis/Placeholders.h"
+#include "Analysis/Rewrites.h"
+#include "llvm/ADT/MapVector.h"
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/IntrinsicInst.h"
+
+using namespace llvm;
+using namespace offload;
+
+namespace {
+
+/// Bytes [Offset, Offset + Size) from a pointer.
+struct Place {
+  Value *Pointer;
+  int64_t Offset;
+  int64_t Size;
+
+  Place(Value *Address, int64_t Size, const DataLayout &Layout) : Size(Size) {
+    Pointer = GetPointerBaseWithConstantOffset(Address, Offset, Layout);
+  }
+  Place(Instruction &Access, const DataLayout &Layout)
+      : Place(getLoadStorePointerOperand(&Access),
+              Layout.getTypeStoreSize(getLoadStoreType(&Access)), Layout) {}
+
+  bool overlaps(const Place &Other) const {
+    return Pointer == Other.Pointer && Offset < Other.Offset + Other.Size &&
+           Other.Offset < Offset + Size;
+  }
+};
+
+/// What the nest writes, as far as the source shows.
+class Writes {
+public:
+  explicit Writes(const Scratch &U);
+
+  /// Whether a subscripted store seems to reach the place.
+  bool sweep(Value *Address, const Place &P) const;
+  bool hit(const Place &P) const {
+    return any_of(Fixed, [&](const Place &W) { return W.overlaps(P); });
+  }
+
+private:
+  const Scratch &U;
+  SmallVector<Place> Fixed;
+  DenseMap<Value *, int64_t> Reach; ///< From each base, in bytes.
+};
+
+} // namespace
+
+/// How far a store can be from its base: to the end of the struct's first
+/// member, if that is the array that it indexes.
+static int64_t reachOf(Value *Address, Value *Base, const DataLayout &Layout) {
+  auto *Step = dyn_cast<GEPOperator>(Address);
+  while (Step && Step->getPointerOperand() != Base)
+    Step = dyn_cast<GEPOperator>(Step->getPointerOperand());
+  if (Step && Step->getSourceElementType()->isArrayTy() &&
+      Step->getNumIndices() > 1)
+    if (auto *First = dyn_cast<Constant>(Step->getOperand(1));
+        First && First->isNullValue())
+      return Layout.getTypeAllocSize(Step->getSourceElementType());
+  return INT64_MAX;
+}
+
+Writes::Writes(const Scratch &U) : U(U) {
+  for (Instruction *I : U.body()) {
+    auto *Block = dyn_cast<MemIntrinsic>(I);
+    if (!Block && !isa<StoreInst>(I))
+      continue;
+    Value *Address = Block ? Block->getDest() : getPointerOperand(I);
+    if (!Block && U.isInvariant(Address)) {
+      Fixed.emplace_back(*I, U.layout());
+      continue;
+    }
+    Value *Base = baseOf(Address, U);
+    Reach[Base] = std::max(Reach[Base], reachOf(Address, Base, U.layout()));
+  }
+}
+
+bool Writes::sweep(Value *Address, const Place &P) const {
+  Value *Base = baseOf(Address, U);
+  auto Known = Reach.find(Base);
+  return Known != Reach.end() && (P.Pointer != Base || P.Offset < Known->second);
+}
+
+static bool isPrivate(Value *Base) {
+  return isa<AllocaInst>(Base) ||
+         placeholderKind(*Base) == Placeholder::Temporary;
+}
+
+static bool fitsInWord(Type *T) {
+  return T->isPointerTy() || T->isFloatTy() || T->isDoubleTy() ||
+         (T->isIntegerTy() && T->getIntegerBitWidth() <= 64);
+}
+
+static Value *readCell(Scratch &U, Type *T, Value *Address, bool Written) {
+  IRBuilder<> B(U.prologue().getTerminator());
+  createPlaceholder(B, Placeholder::Cell,
+                    {Address, B.getInt64(U.layout().getTypeStoreSize(T)),
+                     B.getInt1(Written)});
+  return B.CreateAlignedLoad(T, Address, Align(1));
+}
+
+Value *offload::loadCell(Scratch &U, Type *T, Value *Address) {
+  return readCell(U, T, Address, /*Written=*/false);
+}
+
+void offload::makeDivisionSafe(Instruction &Division) {
+  IRBuilder<> B(&Division);
+  Value *Divisor = B.CreateFreeze(Division.getOperand(1));
+  Type *T = Divisor->getType();
+  Value *Traps = B.CreateIsNull(Divisor);
+  if (is_contained({Instruction::SDiv, Instruction::SRem},
+                   Division.getOpcode())) {
+    APInt Least = APInt::getSignedMinValue(T->getIntegerBitWidth());
+    Division.setOperand(0, B.CreateFreeze(Division.getOperand(0)));
+    Traps = B.CreateOr(
+        Traps,
+        B.CreateAnd(B.CreateICmpEQ(Divisor, Constant::getAllOnesValue(T)),
+                    B.CreateICmpEQ(Division.getOperand(0), B.getInt(Least))));
+  }
+  Division.setOperand(1, B.CreateSelect(Traps, ConstantInt::get(T, 1), Divisor));
+}
+
+bool offload::hoistInvariants(Scratch &U) {
+  Writes Written(U);
+  SmallVector<Instruction *> Body = U.body();
+  // With `a[k][j]` and `a[i][j]`, row k stays a row of the same table.
+  SmallPtrSet<Value *, 4> Tables;
+  for (Instruction *I : Body)
+    if (auto *Load = dyn_cast<LoadInst>(I);
+        Load && Load->getType()->isPointerTy() &&
+        !U.Evolution->isLoopInvariant(
+            U.Evolution->getSCEV(Load->getPointerOperand()), &U.root()))
+      if (Value *Base = baseOf(Load->getPointerOperand(), U);
+          U.isInvariant(Base))
+        Tables.insert(Base);
+
+  bool Changed = false;
+  for (Instruction *I : Body) {
+    if (!fitsInWord(I->getType()) || isa<PHINode, AllocaInst>(I) ||
+        !all_of(I->operands(), [&](Value *V) { return U.isInvariant(V); }))
+      continue;
+    if (auto *Load = dyn_cast<LoadInst>(I)) {
+      Value *Address = Load->getPointerOperand(), *Base = baseOf(Address, U);
+      Place P(*Load, U.layout());
+      if (!Load->isSimple() || isPrivate(Base) || Written.hit(P) ||
+          Written.sweep(Address, P) ||
+          (Load->getType()->isPointerTy() && Tables.contains(Base)))
+        continue;
+      Value *Cell = loadCell(U, Load->getType(), Address);
+      cast<Instruction>(Cell)->setDebugLoc(Load->getDebugLoc());
+      Load->replaceAllUsesWith(Cell);
+      Load->eraseFromParent();
+      Changed = true;
+      continue;
+    }
+    bool IsSafe = isSafeToSpeculativelyExecute(I);
+    // Comparisons and choices of private addresses stay with their accesses.
+    if ((!IsSafe && !I->isIntDivRem()) || any_of(I->operands(), [&](Value *V) {
+          return V->getType()->isPointerTy() && isPrivate(baseOf(V, U));
+        }))
+      continue;
+    I->moveBefore(U.prologue(), U.prologue().getTerminator()->getIterator());
+    I->dropUBImplyingAttrsAndMetadata();
+    if (!IsSafe)
+      makeDivisionSafe(*I);
+    Changed = true;
+  }
+  return Changed;
+}
+
+bool offload::promoteCells(Scratch &U) {
+  Writes Written(U);
+  MapVector<std::pair<Value *, int64_t>, SmallVector<Instruction *>> Cells;
+  SmallVector<Place> Places;
+  for (Instruction *I : U.body()) {
+    Value *Address = getLoadStorePointerOperand(I);
+    if (!Address || !U.isInvariant(Address) || isPrivate(baseOf(Address, U)))
+      continue;
+    Places.emplace_back(*I, U.layout());
+    Cells[{Places.back().Pointer, Places.back().Offset}].push_back(I);
+  }
+
+  bool Changed = false;
+  for (auto &[Key, Accesses] : Cells) {
+    auto *Store = find_if(Accesses, IsaPred<StoreInst>);
+    if (Store == Accesses.end())
+      continue;
+    Value *Address = getPointerOperand(*Store);
+    // A load knows the type better than a store that came from a memcpy.
+    auto *Load = find_if(Accesses, IsaPred<LoadInst>);
+    Type *T = getLoadStoreType(Load != Accesses.end() ? *Load : *Store);
+    Place P(**Store, U.layout());
+    if (!fitsInWord(T) || Written.sweep(Address, P) ||
+        any_of(Accesses,
+               [](Instruction *I) { return I->isVolatile() || I->isAtomic(); }) ||
+        any_of(Places, [&](const Place &Other) {
+          return Other.overlaps(P) &&
+                 (Other.Offset != P.Offset || Other.Size != P.Size);
+        }))
+      continue;
+
+    IRBuilder<> B(&U.prologue(), U.prologue().begin());
+    Value *Slot = B.CreateAlloca(T);
+    Value *Initial = readCell(U, T, Address, /*Written=*/true);
+    cast<Instruction>(Initial)->setDebugLoc((*Store)->getDebugLoc());
+    B.SetInsertPoint(U.prologue().getTerminator());
+    B.CreateStore(Initial, Slot);
+    BasicBlock *Header = U.root().getHeader();
+    B.SetInsertPoint(Header, Header->getFirstInsertionPt());
+    B.SetCurrentDebugLocation((*Store)->getDebugLoc());
+    createPlaceholder(B, Placeholder::Result,
+                      {Address, B.getTrue(), B.CreateLoad(T, Slot)});
+    for (Instruction *I : Accesses)
+      I->setOperand(isa<StoreInst>(I) ? 1 : 0, Slot);
+    Changed = true;
+  }
+  return Changed;
+}

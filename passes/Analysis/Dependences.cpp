@@ -1,0 +1,133 @@
+//===- Dependences.cpp - Which instances must keep their order ------------===//
+
+#include "Analysis/Dependences.h"
+#include "Region/Markers.h"
+
+using namespace llvm;
+using namespace offload;
+
+namespace {
+
+/// What one statement's instances touch in one array; null for nothing.
+struct Touches {
+  const Statement *Of;
+  isl::map Reads, Writes;
+};
+
+} // namespace
+
+static void unite(isl::map &Sum, const isl::map &Part) {
+  Sum = Sum.is_null() ? Part : Sum.unite(Part).coalesce();
+}
+
+static Touches touchesOf(Model &M, const Statement &S, unsigned Array,
+                         bool ProvenOnly) {
+  Touches Result{&S, {}, {}};
+  for (unsigned Index : S.Accesses) {
+    const Access &A = M.Accesses[Index];
+    if (A.Array != Array || (ProvenOnly && !A.Proven))
+      continue;
+    // An unbounded subscript may leave its row, and so says nothing.
+    isl::set Elements = A.Proven ? M.Unknowns->hide(A.Elements, S.Parent)
+                                 : isl::set::universe(A.Footprint.get_space());
+    unite(A.Writes ? Result.Writes : Result.Reads,
+          toDomain(Elements, S.Counters)
+              .set_tuple_id(isl::dim::in, S.Domain.get_tuple_id())
+              .intersect_domain(S.Domain));
+  }
+  return Result;
+}
+
+/// The pairs in which the instance of First runs before that of Second.
+static isl::map inOrder(isl::map Pairs, const Statement &First,
+                        const Statement &Second) {
+  SmallVector<const Loop *, 4> Around;
+  for (const Loop *L = First.Parent; L; L = L->getParentLoop())
+    if (L->contains(Second.Parent))
+      Around.insert(Around.begin(), L);
+  isl::map Result = isl::map::empty(Pairs.get_space());
+  for (auto [Level, L] : enumerate(Around)) {
+    if (!isIndependent(*L))
+      Result = Result.unite(Pairs.order_lt(isl::dim::in, Level, isl::dim::out, Level));
+    Pairs = Pairs.equate(isl::dim::in, Level, isl::dim::out, Level);
+  }
+  return First.Position < Second.Position ? Result.unite(Pairs) : Result;
+}
+
+isl::union_map offload::dependences(Model &M, ArrayRef<Statement> Nest,
+                                    unsigned Array, bool ProvenOnly) {
+  isl::union_map Result = isl::union_map::empty(isl::ctx(M.Isl.get()));
+  if (!M.Arrays[Array].Written)
+    return Result;
+  SmallVector<Touches> Users;
+  for (const Statement &S : Nest)
+    if (Touches T = touchesOf(M, S, Array, ProvenOnly);
+        !T.Reads.is_null() || !T.Writes.is_null())
+      Users.push_back(T);
+
+  for (const Touches &First : Users)
+    for (const Touches &Second : Users) {
+      if (M.Isl.failed())
+        return {};
+      isl::map Pairs;
+      auto Add = [&](const isl::map &Earlier, const isl::map &Later) {
+        if (!Earlier.is_null() && !Later.is_null())
+          unite(Pairs, Earlier.apply_range(Later.reverse()));
+      };
+      Add(First.Writes, Second.Writes);
+      Add(First.Writes, Second.Reads);
+      Add(First.Reads, Second.Writes);
+      if (!Pairs.is_null())
+        Result = Result.unite(inOrder(Pairs, *First.Of, *Second.Of).coalesce());
+    }
+  return Result;
+}
+
+isl::union_map offload::dependences(Model &M, ArrayRef<Statement> Nest) {
+  isl::union_map Result = isl::union_map::empty(isl::ctx(M.Isl.get()));
+  for (unsigned Array = 0; Array < M.Arrays.size(); ++Array)
+    Result = Result.unite(dependences(M, Nest, Array));
+  return Result.coalesce();
+}
+
+bool offload::isCovered(Model &M, const Access &Read, const Loop &Within) {
+  constexpr unsigned MostWritesTried = 16;
+  if (!Read.Proven)
+    return false;
+  isl::set Left = Read.Elements;
+  unsigned Tried = 0;
+  for (unsigned Index : M.Arrays[Read.Array].Accesses) {
+    const Access &Write = M.Accesses[Index];
+    if (&Write == &Read || Tried == MostWritesTried)
+      break;
+    if (!Write.Writes || !Write.Exact)
+      continue;
+    // It comes first in the body of the innermost loop around both.
+    Loop *Common = M.U.Loops.getLoopFor(Write.Inst->getParent());
+    while (!Common->contains(Read.Inst))
+      Common = Common->getParentLoop();
+    if (!Within.contains(Common))
+      continue;
+    ++Tried;
+    Left = Left.subtract(M.Unknowns->hide(Write.Elements, Common));
+    if (isEmpty(Left))
+      return true;
+  }
+  return false;
+}
+
+bool offload::isBox(const isl::set &Points) {
+  unsigned Rank = dimensions(Points);
+  isl::set Box = isl::set::universe(Points.get_space());
+  for (unsigned Index = 0; Index < Rank; ++Index) {
+    isl::set Line = Points.project_out(isl::dim::set, Index + 1, Rank - Index - 1)
+                        .project_out(isl::dim::set, 0, Index);
+    // Everything between two of its points.
+    isl::space Space = Line.get_space();
+    Line = Line.apply(isl::map::lex_le(Space))
+               .intersect(Line.apply(isl::map::lex_ge(Space)));
+    Box = Box.intersect(Line.insert_dims(isl::dim::set, 0, Index)
+                            .add_dims(isl::dim::set, Rank - Index - 1));
+  }
+  return Box.is_subset(Points).is_true();
+}

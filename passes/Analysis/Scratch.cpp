@@ -1,0 +1,245 @@
+//===- Scratch.cpp - A copy of one loop nest, free to rewrite -------------===//
+
+#include "Analysis/Scratch.h"
+#include "Analysis/Placeholders.h"
+#include "Region/Markers.h"
+#include "Support/Compat.h"
+#include "Support/Limits.h"
+#include "Support/Refusal.h"
+#include "llvm/ADT/PostOrderIterator.h"
+#include "llvm/Analysis/CFG.h"
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/Transforms/Utils/Cloning.h"
+#include "llvm/Transforms/Utils/Local.h"
+
+using namespace llvm;
+using namespace offload;
+
+bool offload::isDoomed(const BasicBlock &Start) {
+  constexpr size_t MostBlocks = 64;
+  SetVector<const BasicBlock *> Seen;
+  Seen.insert(&Start);
+  for (size_t Next = 0; Next < Seen.size(); ++Next) {
+    const BasicBlock &Block = *Seen[Next];
+    if (Seen.size() > MostBlocks || isa<ReturnInst>(Block.getTerminator()) ||
+        any_of(Block, [](const Instruction &I) {
+          return markerKind(I) != Marker::None;
+        }))
+      return false;
+    for (const BasicBlock *After : successors(&Block))
+      if (!After->isEHPad())
+        Seen.insert(After);
+  }
+  return true;
+}
+
+/// Whether each iteration has a new object in this stack slot.
+static bool livesInside(AllocaInst &Slot, Loop &L, DominatorTree &Dominators) {
+  SmallVector<Instruction *> Starts, Uses;
+  for (User *U : Slot.users()) {
+    auto *I = cast<Instruction>(U);
+    if (!I->isLifetimeStartOrEnd())
+      Uses.push_back(I);
+    else if (cast<CallBase>(I)->getIntrinsicID() == Intrinsic::lifetime_start &&
+             L.contains(I))
+      Starts.push_back(I);
+  }
+  return Slot.isStaticAlloca() && all_of(Uses, [&](Instruction *Use) {
+           return any_of(Starts, [&](Instruction *Start) {
+             return Dominators.dominates(Start, Use);
+           });
+         });
+}
+
+/// Index arithmetic just before the loop is copied along, so that the model
+/// knows how `n - 1` and `n / 2` relate to `n`.
+static bool isWorthCopying(Instruction &I) {
+  if (!I.getType()->isIntegerTy() || !isSafeToSpeculativelyExecute(&I))
+    return false;
+  switch (I.getOpcode()) {
+  case Instruction::Add:
+  case Instruction::Sub:
+  case Instruction::Mul:
+  case Instruction::SExt:
+  case Instruction::SDiv:
+    return I.getOpcode() != Instruction::Mul || I.hasNoSignedWrap();
+  case Instruction::Shl:
+    return I.hasNoSignedWrap() && isa<Constant>(I.getOperand(1));
+  case Instruction::UDiv:
+    return true;
+  default:
+    return false;
+  }
+}
+
+Scratch::Scratch(Session &S, Module &M)
+    : S(S), LibraryFacts(Triple(M.getTargetTriple())), Library(LibraryFacts) {}
+
+Scratch::~Scratch() {
+  Evolution.reset();
+  Assumptions.reset();
+  if (F)
+    F->eraseFromParent();
+}
+
+void Scratch::copy(Loop &L, DominatorTree &HostDominators) {
+  SetVector<Value *> Inputs;
+  SetVector<Instruction *> Copied; // Operands first.
+  std::function<void(Value *, unsigned)> Need = [&](Value *V, unsigned Depth) {
+    auto *I = dyn_cast<Instruction>(V);
+    if ((I ? L.contains(I) || Copied.contains(I) : !isa<Argument>(V)) ||
+        Inputs.contains(V))
+      return;
+    auto *Slot = dyn_cast<AllocaInst>(V);
+    if (Slot ? livesInside(*Slot, L, HostDominators)
+             : I && Depth < 4 && isWorthCopying(*I)) {
+      for (Value *Operand : I->operands())
+        Need(Operand, Depth + 1);
+      Copied.insert(I);
+    } else {
+      Inputs.insert(V);
+    }
+  };
+  for (BasicBlock *Block : L.blocks())
+    for (Instruction &I : *Block)
+      for (Value *Operand : I.operands())
+        Need(Operand, 0);
+  LiveIns = to_vector(Inputs);
+
+  Function &Host = *L.getHeader()->getParent();
+  LLVMContext &C = Host.getContext();
+  IRBuilder<> B(C);
+  SmallVector<Type *> Parameters{B.getPtrTy(), B.getPtrTy()}, Results;
+  for (Value *V : LiveIns)
+    Parameters.push_back(V->getType());
+  for (PHINode &Phi : L.getHeader()->phis())
+    Results.push_back(Phi.getType());
+  ResultsType = StructType::get(C, Results);
+  F = Function::Create(FunctionType::get(B.getInt64Ty(), Parameters, false),
+                       GlobalValue::InternalLinkage, "offload.unit",
+                       Host.getParent());
+  for (StringRef Name : {"target-cpu", "target-features", "tune-cpu"})
+    if (Host.hasFnAttribute(Name))
+      F->addFnAttr(Host.getFnAttribute(Name));
+
+  ValueToValueMapTy Map;
+  for (auto [V, Argument] : zip(LiveIns, drop_begin(F->args(), 2)))
+    Map[V] = &Argument;
+  BasicBlock *Prologue = BasicBlock::Create(C, "prologue", F);
+  Map[L.getLoopPreheader()] = Prologue;
+  for (Instruction *I : Copied) {
+    Instruction *Copy = I->clone();
+    Copy->insertInto(Prologue, Prologue->end());
+    Map[I] = Copy;
+  }
+  for (BasicBlock *Block : L.blocks())
+    Map[Block] = CloneBasicBlock(Block, Map, "", F);
+  auto *Header = cast<BasicBlock>(Map[L.getHeader()]);
+  BranchInst::Create(Header, Prologue);
+
+  BasicBlock *Leave = BasicBlock::Create(C, "epilogue", F);
+  BasicBlock *Doomed = BasicBlock::Create(C, "doomed", F);
+  ReturnInst::Create(C, B.getInt64(0), Leave);
+  new UnreachableInst(C, Doomed);
+  SmallVector<BasicBlock *> Exits;
+  L.getUniqueExitBlocks(Exits);
+  for (BasicBlock *Exit : Exits) {
+    bool IsUsual = is_contained(successors(L.getHeader()), Exit);
+    Map[Exit] = Exit->isEHPad() || (!IsUsual && isDoomed(*Exit)) ? Doomed : Leave;
+  }
+
+  for (BasicBlock &Block : *F)
+    for (Instruction &I : Block) {
+      I.dropDbgRecords();
+      I.dropUnknownNonDebugMetadata({LLVMContext::MD_loop});
+      for (Use &Operand : I.operands())
+        if (Value *Copy = Map.lookup(Operand))
+          Operand = Copy;
+      if (auto *Phi = dyn_cast<PHINode>(&I))
+        for (auto [Index, From] : enumerate(Phi->blocks()))
+          Phi->setIncomingBlock(Index, cast<BasicBlock>(Map[From]));
+    }
+  // A call that a device can make does not throw.
+  for (BasicBlock &Block : *F)
+    if (auto *Invoke = dyn_cast<InvokeInst>(Block.getTerminator()))
+      changeToCall(Invoke);
+
+  for (auto [Index, Phi] : enumerate(Header->phis())) {
+    B.SetInsertPoint(Prologue->getTerminator());
+    Value *Field =
+        B.CreateStructGEP(ResultsType, F->getArg(ResultsArgument), Index);
+    B.SetInsertPoint(Header, Header->getFirstInsertionPt());
+    createPlaceholder(B, Placeholder::Result, {Field, B.getFalse(), &Phi});
+  }
+}
+
+static unsigned depthOf(const Loop &L) {
+  unsigned Inner = 0;
+  for (const Loop *Child : L)
+    Inner = std::max(Inner, depthOf(*Child));
+  return Inner + 1;
+}
+
+Expected<std::unique_ptr<Scratch>>
+Scratch::extract(Loop &L, DominatorTree &HostDominators, Session &S) {
+  if (depthOf(L) > limits::NestDepth)
+    return refuse(Reason::TooComplex, nullptr, "nested loops");
+  size_t Size = 0;
+  for (BasicBlock *Block : L.blocks()) {
+    Size += Block->size();
+    Instruction *Last = Block->getTerminator();
+    if (Block->hasAddressTaken() || (Block->isEHPad() && Block == L.getHeader()) ||
+        !isa<BranchInst, SwitchInst, InvokeInst>(Last))
+      return refuse(Reason::IrregularControlFlow, Last);
+  }
+  if (!L.isLoopSimplifyForm())
+    return refuse(Reason::IrregularControlFlow);
+  if (Size > limits::Instructions)
+    return refuse(Reason::TooComplex, nullptr, "instructions in a nest");
+
+  std::unique_ptr<Scratch> Result(
+      new Scratch(S, *L.getHeader()->getModule()));
+  Result->Location = L.getStartLoc();
+  Result->copy(L, HostDominators);
+  return Result;
+}
+
+void Scratch::refresh() {
+  Evolution.reset();
+  Loops.releaseMemory();
+  Dominators.recalculate(*F);
+  PostDominators.recalculate(*F);
+  Loops.analyze(Dominators);
+  Assumptions = std::make_unique<AssumptionCache>(*F);
+  Evolution = std::make_unique<ScalarEvolution>(*F, Library, *Assumptions,
+                                                Dominators, Loops);
+}
+
+Error Scratch::simplify() {
+  Evolution.reset();
+  S.Passes.simplify(*F);
+  S.Passes.lowerSwitches(*F);
+  S.Passes.normalizeLoops(*F);
+  refresh();
+  if (Loops.getTopLevelLoops().size() != 1 ||
+      root().getLoopPreheader() != &prologue())
+    return refuse(Reason::TooFewIterations);
+  ReversePostOrderTraversal<Function *> Order(F);
+  if (containsIrreducibleCFG<BasicBlock *>(Order, Loops))
+    return refuse(Reason::IrregularControlFlow);
+  return Error::success();
+}
+
+bool Scratch::isInvariant(const Value *V) const {
+  const auto *I = dyn_cast<Instruction>(V);
+  return !I || I->getParent() == &prologue();
+}
+
+SmallVector<Instruction *> Scratch::body() const {
+  SmallVector<Instruction *> Result;
+  for (BasicBlock *Block : ReversePostOrderTraversal<Function *>(F))
+    if (root().contains(Block))
+      append_range(Result, make_pointer_range(*Block));
+  return Result;
+}

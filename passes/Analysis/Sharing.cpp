@@ -1,0 +1,180 @@
+//===- Sharing.cpp - Arrays that iterations can share after all -----------===//
+
+#include "Analysis/Sharing.h"
+#include "Analysis/Dependences.h"
+#include "Analysis/Influence.h"
+
+using namespace llvm;
+using namespace offload;
+
+/// The subscripts of a contiguous range: all but one dimension of elements are
+/// fixed, and the bytes fill each element.
+static bool isContiguous(const Array &A, const isl::set &Elements) {
+  Box Around = Box::around(Elements, A.Strides);
+  std::optional<int64_t> Filled = 1;
+  for (const Box::Side &Side : reverse(Around.Sides)) {
+    std::optional<int64_t> Span = constantValue(Side.Most.sub(Side.Least));
+    if (Span == 0)
+      continue;
+    if (!Filled || !(Side.Stride == *Filled))
+      return false;
+    Filled = Span ? std::optional(*Filled * (*Span + 1)) : std::nullopt;
+  }
+  return isBox(Elements);
+}
+
+std::optional<Sharing> offload::asPrivate(Model &M, const Statement &Body,
+                                          unsigned Index) {
+  const Array &A = M.Arrays[Index];
+  if (A.Table || M.isScan() || !isBox(Body.Domain.reset_tuple_id()))
+    return std::nullopt;
+  // The writes that fill it are those before the first read that is not already
+  // covered. Later accesses may be anywhere inside what they filled.
+  Sharing Result;
+  Result.Kind = Sharing::Private;
+  isl::set Filled;
+  for (unsigned Each : A.Accesses) {
+    const Access &Use = M.Accesses[Each];
+    if (!Use.Writes && !isCovered(M, Use, *Body.Parent)) {
+      // All of the filling must be over by then.
+      if (any_of(Result.Filling, [&](unsigned Write) {
+            Loop *L = M.U.Loops.getLoopFor(M.Accesses[Write].Inst->getParent());
+            for (; L != Body.Parent; L = L->getParentLoop())
+              if (L->contains(Use.Inst))
+                return true;
+            return false;
+          }))
+        return std::nullopt;
+      break;
+    }
+    if (!Use.Writes || !Use.Exact)
+      continue;
+    isl::set Part = M.Unknowns->hide(Use.Elements, Body.Parent);
+    Filled = Filled.is_null() ? Part : Filled.unite(Part).coalesce();
+    Result.Filling.push_back(Each);
+  }
+  if (Filled.is_null())
+    return std::nullopt;
+
+  // Every iteration fills the same range, so the last leaves its final contents.
+  isl::set Whole = M.Unknowns->hide(Filled);
+  isl::set Iterations = toParameters(Body.Domain, Body.Counters);
+  if (!Whole.intersect_params(Iterations).is_subset(Filled).is_true() ||
+      !isContiguous(A, Whole))
+    return std::nullopt;
+  for (unsigned Each : A.Accesses) {
+    const Access &Use = M.Accesses[Each];
+    isl::set Leaves = Use.Footprint.subtract(Whole).params();
+    if (isEmpty(Leaves))
+      continue;
+    if (Use.Exact && !M.Blocks->allowsLongLoops(Leaves.complement()))
+      return std::nullopt; // It would fail on every run.
+    Result.Straying.push_back(Each);
+  }
+  return Result;
+}
+
+/// Follows a stored value back to a load of the same address, through steps that
+/// nothing else uses. Returns null if there is no such load.
+static LoadInst *traceUpdate(Model &M, StoreInst &Store, Value *V,
+                             SmallVectorImpl<Operation> &Steps) {
+  auto *I = dyn_cast<Instruction>(V);
+  if (!I || !I->hasOneUse() || I->getParent() != Store.getParent() ||
+      isa<PHINode>(I) || Steps.size() > 8)
+    return nullptr;
+  Type *Element = Store.getValueOperand()->getType();
+  if (const Access *Load = M.accessOf(I)) {
+    const Access &Write = *M.accessOf(&Store);
+    return Load->Array == Write.Array && Load->Offset == Write.Offset &&
+                   I->getType() == Element
+               ? cast<LoadInst>(I)
+               : nullptr;
+  }
+  if (isa<ZExtInst, SExtInst, TruncInst, FPExtInst, FPTruncInst>(I))
+    return I->getType()->getScalarSizeInBits() >= Element->getScalarSizeInBits()
+               ? traceUpdate(M, Store, I->getOperand(0), Steps)
+               : nullptr;
+  for (Value *Operand : I->operands())
+    if (std::optional<Operation> Step = foldOperation(*I, Operand)) {
+      // A minimum does not survive a conversion.
+      if (I->getType() != Element && Element->isIntegerTy() &&
+          *Step > Operation::Xor)
+        return nullptr;
+      Steps.push_back(*Step);
+      if (LoadInst *Load = traceUpdate(M, Store, Operand, Steps))
+        return Load;
+      Steps.pop_back();
+    }
+  return nullptr;
+}
+
+LoadInst *offload::accumulatedLoad(Model &M, StoreInst &Store) {
+  SmallVector<Operation> Steps;
+  return traceUpdate(M, Store, Store.getValueOperand(), Steps);
+}
+
+std::optional<Sharing> offload::asAccumulated(Model &M, unsigned Index) {
+  const Array &A = M.Arrays[Index];
+  if (A.Table || A.Accesses.size() % 2)
+    return std::nullopt;
+  Sharing Result;
+  Result.Kind = Sharing::Accumulated;
+  SmallVector<Operation> Steps;
+  // Loads and stores alternate, so no other access comes between a pair.
+  for (size_t Pair = 0; Pair < A.Accesses.size(); Pair += 2) {
+    Instruction *Load = M.Accesses[A.Accesses[Pair]].Inst;
+    const Access &Write = M.Accesses[A.Accesses[Pair + 1]];
+    auto *Store = dyn_cast<StoreInst>(Write.Inst);
+    size_t Before = Steps.size();
+    SmallVector<Operation> Own;
+    if (!Store || traceUpdate(M, *Store, Store->getValueOperand(), Own) != Load)
+      return std::nullopt;
+    append_range(Steps, Own);
+    if (Steps.size() == Before || !all_equal(Steps) ||
+        (Result.Element && Result.Element != Load->getType()) ||
+        Load->getType()->getScalarSizeInBits() != 8 * Write.Bytes ||
+        !isPowerOf2_32(Write.Bytes) || Store->getAlign() < Write.Bytes)
+      return std::nullopt;
+    Result.Element = Load->getType();
+    Result.Granule = Write.Bytes;
+    Result.Combine = Steps[0];
+    bool Rounds = Steps[0] == Operation::FAdd || Steps[0] == Operation::FMultiply;
+    if (Rounds && M.U.S.Opts.StrictFp)
+      return std::nullopt;
+    // Only sums into bins that the data selects may vary from run to run, and
+    // devices have no narrow atomics.
+    Result.Ordered |= Write.Bytes < 4 ||
+                      (Rounds && all_of(Write.Subscripts, [&](const Polynomial &P) {
+                         return M.Unknowns->isExact(P);
+                       }));
+  }
+  return Result;
+}
+
+std::optional<Sharing> offload::asClaimed(Model &M, const Statement &Body,
+                                          unsigned Index) {
+  const Array &A = M.Arrays[Index];
+  // It is only worth a try if no collision is certain.
+  SmallVector<PHINode *> Moving(
+      make_pointer_range(Body.Parent->getHeader()->phis()));
+  Influence Iteration(Moving, *Body.Parent, M.U);
+  Statement Certain = Body;
+  erase_if(Certain.Accesses, [&](unsigned Each) {
+    return !all_of(M.Accesses[Each].Subscripts,
+                   [&](const Polynomial &P) { return M.Unknowns->isExact(P); });
+  });
+  if (!isEmpty(dependences(M, Certain, Index, /*ProvenOnly=*/true)))
+    return std::nullopt;
+
+  Sharing Result;
+  Result.Kind = Sharing::Claimed;
+  Result.Granule = 8;
+  for (unsigned Each : A.Accesses) {
+    const Access &Use = M.Accesses[Each];
+    if (Use.Writes && !Iteration.Data.contains(getPointerOperand(Use.Inst)))
+      return std::nullopt;
+    Result.Granule = MinAlign(
+        Result.Granule, MinAlign(Use.Bytes, getLoadStoreAlignment(Use.Inst).value()));
+  }
+  return Result;
+}

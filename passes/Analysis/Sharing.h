@@ -1,0 +1,40 @@
+//===- Sharing.h - Arrays that iterations can share after all -------------===//
+
+#ifndef OFFLOAD_PASSES_ANALYSIS_SHARING_H
+#define OFFLOAD_PASSES_ANALYSIS_SHARING_H
+
+#include "Analysis/Statements.h"
+
+namespace offload {
+
+/// How parallel iterations use an array that several of them write.
+struct Sharing {
+  enum Kind {
+    Disjoint,    ///< They do not collide.
+    Private,     ///< Each fills it before reading it, so each gets its own.
+    Accumulated, ///< Each only adds to it, or the like.
+    Claimed,     ///< Only the data can tell, so kernels watch for collisions.
+  } Kind = Disjoint;
+
+  /// Private: the writes that fill it.
+  llvm::SmallVector<unsigned, 2> Filling;
+  /// Private: the accesses that are not known to stay within what those fill.
+  llvm::SmallVector<unsigned, 2> Straying;
+  /// Accumulated.
+  Operation Combine = Operation::Add;
+  llvm::Type *Element = nullptr;
+  bool Ordered = false; ///< Threads cannot share a copy.
+  /// Accumulated and Claimed: the bytes in an element.
+  unsigned Granule = 0;
+};
+
+std::optional<Sharing> asPrivate(Model &M, const Statement &Body, unsigned Array);
+std::optional<Sharing> asAccumulated(Model &M, unsigned Array);
+std::optional<Sharing> asClaimed(Model &M, const Statement &Body, unsigned Array);
+
+/// For a store of an accumulated array, the load whose value it updates.
+llvm::LoadInst *accumulatedLoad(Model &M, llvm::StoreInst &Store);
+
+} // namespace offload
+
+#endif // OFFLOAD_PASSES_ANALYSIS_SHARING_H

@@ -1,0 +1,111 @@
+//===- Describe.cpp - The records that describe a unit to the runtime -----===//
+
+#include "Host/Unit.h"
+#include "Support/Source.h"
+
+using namespace llvm;
+using namespace offload;
+
+using Fields = SmallVector<Constant *, 32>;
+
+static abi::ElementKind elementOf(const Model &M, const Array &A) {
+  Type *T = getLoadStoreType(M.Accesses[A.Accesses[0]].Inst);
+  if (any_of(A.Accesses, [&](unsigned Each) {
+        return getLoadStoreType(M.Accesses[Each].Inst) != T;
+      }))
+    return abi::Bytes;
+  if (T->isFloatingPointTy())
+    return T->isFloatTy() ? abi::Float32 : abi::Float64;
+  if (T->isIntegerTy(16))
+    return abi::Int16;
+  return T->isIntegerTy(32) ? abi::Int32 : T->isIntegerTy(64) ? abi::Int64 : abi::Bytes;
+}
+
+static abi::Word fillPattern(const Sharing &Share) {
+  if (Share.Kind != Sharing::Accumulated)
+    return 0;
+  Constant *Identity = identityOf(Share.Combine, Share.Element);
+  auto *Real = dyn_cast<ConstantFP>(Identity);
+  return APInt::getSplat(64, Real ? Real->getValue().bitcastToAPInt()
+                                  : cast<ConstantInt>(Identity)->getValue())
+      .getZExtValue();
+}
+
+static Fields describeKernels(Plan &P, const Images &Code, Runtime &RT,
+                              const Function &Caller) {
+  Fields Result;
+  for (auto [Index, K] : enumerate(P.Kernels)) {
+    for (const std::string &Name : Code.Names[Index])
+      Result.push_back(Name.empty() ? RT.null() : RT.text(Name));
+    for (unsigned Which = 0; Which < abi::NumEntries; ++Which)
+      Result.push_back(Code.Host.empty() || !Code.Host[Index][Which] ? RT.null()
+                                                                     : Code.Host[Index][Which]);
+    abi::Word Flags = 0, ExactSlices = 0;
+    if (P.Folds)
+      Flags |= abi::KernelFolds;
+    if (K.Uneven)
+      Flags |= abi::KernelUneven;
+    for (abi::Word Number : {Flags, K.Arrays, abi::Word(K.words()), abi::Word(K.Grid.size()),
+                             abi::Word(8) * stateWords(P)})
+      Result.push_back(RT.word(Number));
+    Result.append(4, RT.word(0));
+    if (P.Slices[Index])
+      for (auto [Bit, Span] : enumerate(P.Slices[Index]->Spans))
+        if (Bit < 64 && Span && (Span->Flags & abi::SpanExact))
+          ExactSlices |= abi::Word(1) << Bit;
+    Result.append({P.Slices[Index] ? emitSlicer(P, Index, RT) : RT.null(), RT.word(ExactSlices),
+                   RT.word(sourceLine(K.Body[0]->Parent->getStartLoc(), Caller).Line)});
+  }
+  assert(Result.size() * 8 == P.Kernels.size() * sizeof(abi::Kernel));
+  return Result;
+}
+
+Constant *offload::describeUnit(Plan &P, const Images &Code, ArrayRef<Cell> Cells,
+                                InnerPolicy Inner, Runtime &RT, const Function &Caller) {
+  Model &M = P.M;
+  Fields Arrays, Spans;
+  abi::Word NumArrays = 0, NumSpans = 0;
+  auto AddArray = [&](StringRef Name, std::array<abi::Word, 5> Numbers) {
+    Arrays.push_back(RT.text(Name));
+    for (abi::Word Number : Numbers)
+      Arrays.push_back(RT.word(Number));
+    return NumArrays++;
+  };
+  auto AddSpan = [&](abi::Word Array, abi::Word Flags, abi::Word Table = abi::NoTable) {
+    Spans.append({RT.word(Array), RT.word(Flags), RT.word(Table)});
+    ++NumSpans;
+  };
+  for (auto [Index, A] : enumerate(M.Arrays))
+    AddArray(A.Name, {arrayFlags(P, Index), elementOf(M, A), P.Shares[Index].Granule,
+                      fillPattern(P.Shares[Index]), P.MayEqual[Index]});
+  for (const SpanPlan &Span : P.Spans)
+    AddSpan(Span.Array, Span.Flags, Span.Table ? *Span.Table : abi::NoTable);
+  for (auto [Index, A] : enumerate(M.Arrays))
+    if (A.Temporary)
+      AddSpan(Index, 0);
+  abi::Word Others = NumArrays + count_if(Cells, [](const Cell &C) { return C.Written; });
+  for (const Cell &C : Cells)
+    if (C.Written)
+      AddSpan(AddArray("a variable", {abi::ArrayCell | abi::ArrayRead | abi::ArrayWritten}),
+              abi::SpanRead | abi::SpanWrite);
+    else
+      AddSpan(Others, abi::SpanRead);
+  AddArray("a bound or a pointer", {abi::ArrayCell | abi::ArrayRead});
+
+  abi::Word Flags = Code.Needs | abi::UnitHostRelocates;
+  if (P.Fallible)
+    Flags |= abi::UnitFallible;
+  if (Inner.IfFailed)
+    Flags |= abi::UnitHasInner;
+  if (M.U.S.Opts.StrictFp)
+    Flags |= abi::UnitStrictFp;
+  auto Image = [&](StringRef Bytes) { return Bytes.empty() ? RT.null() : RT.text(Bytes); };
+  auto [File, Line] = sourceLine(M.U.Location, Caller);
+  return RT.record({RT.word(abi::AbiVersion), RT.text(File), RT.word(Line), RT.word(Code.Hash),
+                    RT.word(Flags), RT.word(NumArrays), RT.record(Arrays), RT.word(NumSpans),
+                    RT.record(Spans), RT.word(P.Kernels.size()),
+                    RT.record(describeKernels(P, Code, RT, Caller)),
+                    emitDriver(P, RT, Caller), Image(Code.Ptx), Image(Code.Spirv),
+                    RT.word(Code.Spirv.size()), RT.null()},
+                   /*Writable=*/true);
+}

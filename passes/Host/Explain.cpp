@@ -1,0 +1,96 @@
+//===- Explain.cpp - Put a plan into the user's terms ---------------------===//
+
+#include "Host/Explain.h"
+#include "llvm/ADT/StringExtras.h"
+
+using namespace llvm;
+using namespace offload;
+
+static std::string counted(size_t Count, StringRef Noun) {
+  return (Twine(Count) + " " + Noun + (Count == 1 ? "" : "s")).str();
+}
+
+static std::string copies(const Plan &P) {
+  SmallSetVector<StringRef, 8> In, Out;
+  for (const SpanPlan &Span : P.Spans) {
+    if (Span.Flags & abi::SpanRead)
+      In.insert(P.M.Arrays[Span.Array].Name);
+    if (Span.Flags & abi::SpanWrite)
+      Out.insert(P.M.Arrays[Span.Array].Name);
+  }
+  for (auto [A, Share] : zip(P.M.Arrays, P.Shares))
+    if (A.Checked && Share.Kind != Sharing::Private) {
+      In.insert(A.Name);
+      if (A.Written)
+        Out.insert(A.Name);
+    }
+  auto List = [](auto &Names) { return Names.empty() ? "nothing" : join(Names, ", "); };
+  return "copies in " + List(In) + "; copies out " + List(Out);
+}
+
+static SmallVector<std::string> techniques(const Plan &P) {
+  SmallVector<std::string> Result;
+  if (P.Rescheduled)
+    Result.push_back("rescheduled");
+  if (P.Searches)
+    Result.push_back("a parallel search");
+  std::map<StringRef, size_t> Folds;
+  for (const Fold &F : P.M.Folds)
+    ++Folds[F.Observed ? "scan" : F.Combine || F.Improves ? "reduction" : "last value"];
+  for (auto [Kind, Count] : Folds)
+    Result.push_back(counted(Count, Kind));
+  for (auto [A, Share] : zip(P.M.Arrays, P.Shares)) {
+    if (Share.Kind == Sharing::Private)
+      Result.push_back("a private copy of " + A.Name);
+    if (Share.Kind == Sharing::Accumulated)
+      Result.push_back("parallel updates of " + A.Name);
+    if (Share.Kind == Sharing::Claimed)
+      Result.push_back("a run-time test that iterations use different elements of " + A.Name);
+  }
+  if (!isEmpty(P.Dependent))
+    Result.push_back("a run-time test that the sizes leave iterations independent");
+  return Result;
+}
+
+/// What the loop, which is in the scratch function, has turned into.
+static StringRef roleOf(const Plan &P, const Loop &L) {
+  unsigned Depth = L.getLoopDepth() - 1;
+  bool OnGrid = false, OnHost = false;
+  for (const KernelPlan &K : P.Kernels)
+    for (auto [S, Times] : zip(K.Body, K.Times)) {
+      auto Moves = [&, &Times = Times](const KernelPlan::Level &Level) {
+        return isl_pw_aff_involves_dims(Times[Level.Index].get(), isl_dim_in, Depth, 1) == 1;
+      };
+      OnGrid |= L.contains(S->Parent) && any_of(K.Grid, Moves);
+      OnHost |= L.contains(S->Parent) && any_of(K.Host, Moves);
+    }
+  if (OnGrid)
+    return OnHost ? "runs in parallel, a wavefront or a step at a time" : "runs in parallel";
+  return OnHost ? "drives the launches" : "runs inside each thread";
+}
+
+void offload::explainPlan(const Plan &P, const Loop &Original, const Remarks &Tell) {
+  Scratch &U = P.M.U;
+  std::string Text = "loop offloaded as " + counted(P.Kernels.size(), "kernel");
+  if (SmallVector<std::string> Used = techniques(P); !Used.empty())
+    Text += " (" + join(Used, ", ") + ")";
+  Tell.offloaded(Original.getStartLoc(), "offloaded",
+                 Text + ": it " + roleOf(P, U.root()) + "; " + copies(P));
+
+  SmallVector<Loop *, 4> Copies = U.Loops.getLoopsInPreorder();
+  for (const Loop *Inner : drop_begin(Original.getLoopsInPreorder())) {
+    auto *Copy = find_if(Copies, [&](Loop *L) {
+      return L != &U.root() && L->getStartLoc() == Inner->getStartLoc();
+    });
+    Tell.offloaded(Inner->getStartLoc(), "inside-offloaded",
+                   "loop offloaded with the one around it: it " +
+                       (Copy == Copies.end() ? "runs inside each thread" : roleOf(P, **Copy)));
+  }
+  for (auto [A, Share] : zip(P.M.Arrays, P.Shares))
+    if (A.Checked && Share.Kind != Sharing::Private)
+      Tell.note(Original.getStartLoc(), "checked-range",
+                "the range of " + A.Name + " depends on data, and is found at run time");
+  if (U.HasRarePaths)
+    Tell.note(Original.getStartLoc(), "rare-path",
+              "if an assert, throw or message fires, the serial loop runs instead");
+}

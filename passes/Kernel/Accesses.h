@@ -1,0 +1,52 @@
+//===- Accesses.h - Loads and stores as a kernel makes them ---------------===//
+
+#ifndef OFFLOAD_PASSES_KERNEL_ACCESSES_H
+#define OFFLOAD_PASSES_KERNEL_ACCESSES_H
+
+#include "Kernel/Entry.h"
+
+namespace offload {
+
+/// One execution of an access, in terms of the kernel's values.
+struct AccessSite {
+  unsigned Index;       ///< In the model.
+  llvm::Value *Base;    ///< A host address.
+  llvm::Value *Offset;
+  llvm::Value *Stored;  ///< Null for a load.
+  /// Whether this is the last iteration; for private arrays.
+  llvm::Value *IsLast;
+  /// Where to go if the iteration cannot go on.
+  llvm::BasicBlock *Abandon;
+};
+
+class AccessEmitter {
+public:
+  explicit AccessEmitter(Entry &E);
+
+  /// Returns the loaded value. The builder may end up in another block.
+  llvm::Value *emit(const AccessSite &Site);
+
+  /// The body of abi::EntryMerge.
+  void mergeReplicas();
+
+private:
+  llvm::Value *plainAccess(const AccessSite &Site, llvm::Value *Pointer,
+                           llvm::Align Alignment);
+  llvm::Value *inBuffer(const AccessSite &Site);
+  llvm::Value *inSlice(const AccessSite &Site, llvm::Value *Slice);
+  llvm::Value *inWindow(const AccessSite &Site);
+  llvm::Value *privateAccess(const AccessSite &Site);
+  llvm::Value *sharedAccess(const AccessSite &Site);
+  void claim(const AccessSite &Site);
+  void accumulate(const AccessSite &Site);
+  void updateAtomically(Operation How, llvm::Value *Pointer, llvm::Value *Delta);
+
+  Entry &E;
+  llvm::IRBuilder<> &B;
+  Plan &P;
+  llvm::SmallVector<llvm::MDNode *> Scopes, Others;
+};
+
+} // namespace offload
+
+#endif // OFFLOAD_PASSES_KERNEL_ACCESSES_H

@@ -1,0 +1,260 @@
+//===- Body.cpp - Copies of statements in a kernel ------------------------===//
+
+#include "Kernel/Body.h"
+#include "Analysis/Placeholders.h"
+#include "Analysis/Rewrites.h"
+#include "llvm/ADT/PostOrderIterator.h"
+
+using namespace llvm;
+using namespace offload;
+
+BodyEmitter::BodyEmitter(Entry &E, States &Folds, bool IsCounting)
+    : E(E), B(E.B), M(E.P.M), Folds(Folds), Accesses(E), IsCounting(IsCounting) {}
+
+Value *BodyEmitter::induction(PHINode &Phi, const Induction &Steps) {
+  Value *Counter = Counters[M.U.Loops.getLoopDepth(Phi.getParent()) - 1];
+  Value *Start = B.CreateSExt(valueOf(Steps.Start), B.getInt64Ty());
+  Value *Step = B.CreateSExt(valueOf(Steps.Step), B.getInt64Ty());
+  bool NoWrap = Steps.NoSignedWrap && !Phi.getType()->isIntegerTy(64);
+  return B.CreateTrunc(
+      B.CreateAdd(Start, B.CreateMul(Counter, Step, "", false, NoWrap), "", false, NoWrap),
+      Phi.getType());
+}
+
+Value *BodyEmitter::valueOf(Value *Original) {
+  if (Value *Known = Copies.lookup(Original))
+    return Known;
+  if (M.U.isInvariant(Original))
+    return isa<UndefValue>(Original) ? Constant::getNullValue(Original->getType())
+                                     : E.parameter(Original);
+  // From an earlier statement; Statements.cpp has made sure that this works.
+  auto *Steps = M.Steps.find(dyn_cast<PHINode>(Original));
+  Value *Result = Steps != M.Steps.end() ? induction(*Steps->first, Steps->second)
+                                         : copy(*cast<Instruction>(Original));
+  return Copies[Original] = Result;
+}
+
+/// From one, in the serial order.
+Value *BodyEmitter::iteration() {
+  Value *Rank = B.getInt64(0);
+  for (auto [Counter, Origin, Extent] :
+       zip(Counters, reverse(E.Origins), reverse(E.Extents)))
+    Rank = E.Emit.add(E.Emit.multiply(Rank, Extent), E.Emit.subtract(Counter, Origin));
+  return E.Emit.add(Rank, B.getInt64(1));
+}
+
+AllocaInst *BodyEmitter::localFor(AllocaInst &Original) {
+  AllocaInst *&Local = Locals[&Original];
+  if (!Local) {
+    uint64_t Bytes = *Original.getAllocationSize(M.U.layout());
+    Local = E.slot(ArrayType::get(B.getInt64Ty(), divideCeil(Bytes, 8)));
+    Local->setAlignment(std::max(Original.getAlign(), Align(8)));
+  }
+  return Local;
+}
+
+Value *BodyEmitter::copyAccess(Instruction &I) {
+  Value *Stored = isa<StoreInst>(I) ? valueOf(I.getOperand(0)) : nullptr;
+  if (auto *Slot = dyn_cast<AllocaInst>(accessBase(I))) {
+    Value *Offset = valueOf(accessOffset(I));
+    uint64_t Last = *Slot->getAllocationSize(M.U.layout()) -
+                    M.U.layout().getTypeStoreSize(getLoadStoreType(&I));
+    if (E.P.Speculates)
+      Offset = B.CreateSelect(B.CreateICmpULE(Offset, B.getInt64(Last)), Offset,
+                              B.getInt64(0));
+    Value *Pointer = B.CreatePtrAdd(localFor(*Slot), Offset);
+    if (Stored)
+      return B.CreateAlignedStore(Stored, Pointer, getLoadStoreAlignment(&I));
+    return B.CreateAlignedLoad(I.getType(), Pointer, getLoadStoreAlignment(&I));
+  }
+
+  const Access &A = *M.accessOf(&I);
+  const Array &Target = M.Arrays[A.Array];
+  auto Share = E.P.Shares[A.Array].Kind;
+  if (IsCounting && (Stored || M.FromScan.contains(&I) || Share != Sharing::Disjoint))
+    return Stored ? nullptr : Constant::getNullValue(I.getType());
+  AccessSite Site{M.AccessIndex[&I], B.getInt64(0), nullptr, Stored, nullptr, Abandon};
+  if (Target.Table)
+    Site.Base = valueOf(M.Accesses[*A.Table].Inst);
+  else if (!Target.Temporary)
+    Site.Base = toWord(B, E.parameter(Target.Base));
+  // The guard has ruled out wrapping, and LLVM optimises this form far better.
+  bool IsPolynomial = all_of(A.Offset, [&](const auto &Term) {
+    return all_of(Term.first, [&](unsigned Factor) {
+      return (*M.Unknowns)[Factor].Kind != Atom::Variant;
+    });
+  });
+  Site.Offset = IsPolynomial && A.Proven ? E.Emit.emit(A.Offset) : valueOf(accessOffset(I));
+  if (Share == Sharing::Private) {
+    Value *Total = B.getInt64(1);
+    for (Value *Extent : E.Extents)
+      Total = E.Emit.multiply(Total, Extent);
+    Site.IsLast = B.CreateICmpEQ(iteration(), Total);
+  }
+  return Accesses.emit(Site);
+}
+
+Value *BodyEmitter::copyCall(CallInst &Call) {
+  Placeholder Kind = placeholderKind(Call);
+  if (Kind == Placeholder::Iteration)
+    return iteration();
+  if (Call.isLifetimeStartOrEnd() || (IsCounting && Kind != Placeholder::None))
+    return nullptr;
+  if (Kind != Placeholder::None) {
+    E.Emit.when(B.CreateNot(valueOf(Call.getArgOperand(0))), [&] {
+      if (Kind == Placeholder::Stay && E.P.Searches) {
+        B.CreateStore(Counters[0], Folds.Registers.back());
+        B.CreateBr(Finish);
+        return;
+      }
+      E.fail(Kind == Placeholder::Check && checkKind(Call) == CheckKind::Value
+                 ? abi::FailValue
+                 : abi::FailRarePath);
+      B.CreateBr(Abandon);
+    });
+    return nullptr;
+  }
+
+  Function *Callee = Call.getCalledFunction();
+  SmallVector<Value *, 3> Arguments;
+  for (Value *Argument : Call.args())
+    Arguments.push_back(valueOf(Argument));
+  CallInst *Copy = B.CreateCall(
+      E.F->getParent()->getOrInsertFunction(Callee->getName(), Callee->getFunctionType(),
+                                            Callee->getAttributes()),
+      Arguments);
+  Copy->copyIRFlags(&Call);
+  return Copy;
+}
+
+Value *BodyEmitter::copy(Instruction &I) {
+  if (isa<LoadInst, StoreInst>(I))
+    return copyAccess(I);
+  if (auto *Call = dyn_cast<CallInst>(&I))
+    return copyCall(*Call);
+  if (I.getType()->isPointerTy()) // Part of an access.
+    return nullptr;
+  Instruction *Copy = I.clone();
+  Copy->setDebugLoc({});
+  for (Use &Operand : Copy->operands())
+    Operand = valueOf(Operand);
+  B.Insert(Copy);
+  // With values that the serial code never saw, nothing may be undefined.
+  if (E.P.Speculates) {
+    Copy->dropPoisonGeneratingFlags();
+    if (Copy->isIntDivRem() && !isa<Constant>(Copy->getOperand(1)))
+      makeDivisionSafe(*Copy);
+  }
+  return Copy;
+}
+
+/// Gives an inner loop its counter. If nothing bounds the loop, it might spin on
+/// values from a failed iteration, so it looks at the flag now and then.
+void BodyEmitter::countIterations(Loop &L) {
+  constexpr uint64_t WatchMask = 1023;
+  PHINode *Counter = B.CreatePHI(B.getInt64Ty(), 2);
+  InnerCounters.push_back({&L, Counter});
+  E.Emit.bind((*M.Unknowns)[M.Values->counter(L)].Id, Counter);
+  const Domains::LoopBounds &Bounds = M.Blocks->bounds(L);
+  if (E.P.Fallible && !(Bounds.Counted && Bounds.Bounded))
+    E.Emit.when(B.CreateICmpEQ(B.CreateAnd(Counter, WatchMask), B.getInt64(WatchMask)), [&] {
+      E.Emit.when(B.CreateIsNotNull(E.failures()), [&] { B.CreateBr(Abandon); });
+    });
+}
+
+void BodyEmitter::copyBranch(BasicBlock &Block) {
+  Loop *Parent = Current->Parent;
+  auto *Branch = cast<BranchInst>(Block.getTerminator());
+  SmallVector<BasicBlock *, 2> Targets;
+  for (BasicBlock *Next : successors(&Block))
+    if (Parent->contains(Next)) // The schedule has made the other tests.
+      Targets.push_back(Next == Parent->getHeader() || !Starts.count(Next)
+                            ? Complete
+                            : Starts[Next]);
+  if (Targets.size() == 2)
+    B.CreateCondBr(valueOf(Branch->getCondition()), Targets[0], Targets[1]);
+  else
+    B.CreateBr(Targets[0]);
+  Ends[&Block] = B.GetInsertBlock();
+}
+
+void BodyEmitter::copyBlock(BasicBlock &Block) {
+  B.SetInsertPoint(Starts[&Block]);
+  if (&Block != Current->Parent->getHeader()) {
+    for (PHINode &Phi : Block.phis())
+      Copies[&Phi] = B.CreatePHI(Phi.getType(), Phi.getNumIncomingValues());
+    if (M.U.Loops.isLoopHeader(&Block))
+      countIterations(*M.U.Loops.getLoopFor(&Block));
+  }
+  for (Instruction &I : make_range(Block.getFirstNonPHIIt(), std::prev(Block.end()))) {
+    Value *Copy = copy(I);
+    Copies[&I] = Copy;
+  }
+  copyBranch(Block);
+}
+
+void BodyEmitter::connectPhis() {
+  auto EndOf = [&](BasicBlock *From) { return Ends.count(From) ? Ends[From] : Before; };
+  for (BasicBlock *Block : Current->Blocks)
+    if (Block != Current->Parent->getHeader())
+      for (PHINode &Phi : Block->phis())
+        for (auto [Option, From] : zip(Phi.incoming_values(), Phi.blocks()))
+          cast<PHINode>(Copies[&Phi])->addIncoming(valueOf(Option), EndOf(From));
+  for (auto [L, Counter] : InnerCounters) {
+    B.SetInsertPoint(Ends[L->getLoopLatch()]->getTerminator());
+    Counter->addIncoming(B.getInt64(0), EndOf(L->getLoopPreheader()));
+    Counter->addIncoming(B.CreateNSWAdd(Counter, B.getInt64(1)), B.GetInsertBlock());
+  }
+}
+
+void BodyEmitter::emit(const Statement &S, ArrayRef<Value *> Values) {
+  Current = &S;
+  Counters = Values;
+  Copies.clear();
+  Starts.clear();
+  Ends.clear();
+  InnerCounters.clear();
+  Complete = E.Emit.newBlock();
+  Abandon = E.Emit.newBlock();
+  for (auto [Id, Counter] : zip(S.Counters, Counters))
+    E.Emit.bind(Id, Counter);
+  for (BasicBlock *Block : S.Blocks)
+    Starts[Block] = E.Emit.newBlock();
+
+  // What comes from outside is computed first, where it dominates every use.
+  BasicBlock *Header = S.Parent->getHeader();
+  for (auto [Phi, Running] : zip_first(Folds.Phis, Folds.current()))
+    Copies[carrierIn(*S.Parent, Phi)] = Running;
+  for (BasicBlock *Block : S.Blocks)
+    for (Instruction &I : *Block) {
+      if (Block == Header && isa<PHINode>(I)) {
+        valueOf(&I);
+        continue;
+      }
+      for (Value *Operand : I.operands())
+        if (auto *From = dyn_cast<Instruction>(Operand);
+            From && !M.U.isInvariant(From) && !Starts.count(From->getParent()))
+          valueOf(From);
+    }
+  // So is what a fold takes straight from there.
+  SmallVector<Value *, 4> Updates;
+  for (PHINode *Phi : Folds.Phis) {
+    Updates.push_back(carrierIn(*S.Parent, Phi)->getIncomingValueForBlock(
+        S.Parent->getLoopLatch()));
+    if (auto *From = dyn_cast<Instruction>(Updates.back());
+        From && !Starts.count(From->getParent()))
+      valueOf(From);
+  }
+  Before = B.GetInsertBlock();
+  B.CreateBr(Starts[S.Blocks[0]]);
+
+  for (BasicBlock *Block : M.Order)
+    if (Starts.count(Block))
+      copyBlock(*Block);
+  connectPhis();
+  B.SetInsertPoint(Complete);
+  for (auto [Update, Register] : zip_first(Updates, Folds.Registers))
+    B.CreateStore(valueOf(Update), Register);
+  B.CreateBr(Abandon);
+  B.SetInsertPoint(Abandon);
+}

@@ -1,0 +1,54 @@
+//===- Body.h - Copies of statements in a kernel --------------------------===//
+
+#ifndef OFFLOAD_PASSES_KERNEL_BODY_H
+#define OFFLOAD_PASSES_KERNEL_BODY_H
+
+#include "Kernel/Accesses.h"
+#include "Kernel/State.h"
+
+namespace offload {
+
+class BodyEmitter {
+public:
+  /// With IsCounting, only what a scan's steps need is emitted.
+  BodyEmitter(Entry &E, States &Folds, bool IsCounting);
+
+  /// One instance, at the builder's position.
+  void emit(const Statement &S, llvm::ArrayRef<llvm::Value *> Counters);
+
+  /// Where a thread goes when its search has ended.
+  llvm::BasicBlock *Finish = nullptr;
+
+private:
+  llvm::Value *valueOf(llvm::Value *Original);
+  llvm::Value *induction(llvm::PHINode &Phi, const Induction &Steps);
+  llvm::Value *iteration();
+  llvm::Value *copy(llvm::Instruction &I);
+  llvm::Value *copyAccess(llvm::Instruction &I);
+  llvm::Value *copyCall(llvm::CallInst &Call);
+  llvm::AllocaInst *localFor(llvm::AllocaInst &Original);
+  void copyBlock(llvm::BasicBlock &Block);
+  void copyBranch(llvm::BasicBlock &Block);
+  void countIterations(llvm::Loop &L);
+  void connectPhis();
+
+  Entry &E;
+  llvm::IRBuilder<> &B;
+  Model &M;
+  States &Folds;
+  AccessEmitter Accesses;
+  const bool IsCounting;
+  llvm::DenseMap<llvm::AllocaInst *, llvm::AllocaInst *> Locals;
+
+  // Of the instance being emitted.
+  const Statement *Current = nullptr;
+  llvm::ArrayRef<llvm::Value *> Counters;
+  llvm::DenseMap<llvm::Value *, llvm::Value *> Copies;
+  llvm::DenseMap<llvm::BasicBlock *, llvm::BasicBlock *> Starts, Ends;
+  llvm::SmallVector<std::pair<llvm::Loop *, llvm::PHINode *>> InnerCounters;
+  llvm::BasicBlock *Before = nullptr, *Complete = nullptr, *Abandon = nullptr;
+};
+
+} // namespace offload
+
+#endif // OFFLOAD_PASSES_KERNEL_BODY_H

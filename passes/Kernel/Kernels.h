@@ -1,0 +1,43 @@
+//===- Kernels.h - Target-neutral kernels from a plan ---------------------===//
+
+#ifndef OFFLOAD_PASSES_KERNEL_KERNELS_H
+#define OFFLOAD_PASSES_KERNEL_KERNELS_H
+
+#include "Plan/Plan.h"
+#include <array>
+
+namespace offload {
+
+/// What the generated code asks of a device. Targets replace these calls.
+namespace neutral {
+constexpr unsigned GlobalSpace = 1;
+constexpr llvm::StringLiteral ThreadIndex = "offload.thread.index"; ///< (axis)
+constexpr llvm::StringLiteral ThreadCount = "offload.thread.count"; ///< (axis)
+} // namespace neutral
+
+enum class Flavor {
+  Device, ///< Neighbouring threads take neighbouring iterations.
+  Host,   ///< Each thread takes one contiguous run: an abi::HostEntry.
+};
+
+using Entries = std::array<llvm::Function *, abi::NumEntries>;
+
+/// Adds each kernel's entry points to the module, named after Prefix. Those of
+/// the Device flavour are its only external functions.
+llvm::SmallVector<Entries, 0> generateKernels(Plan &P, llvm::Module &Into,
+                                              Flavor For, llvm::StringRef Prefix);
+
+/// A fold kernel's state has a word for each phi of each fold, in order, and
+/// then one for a search.
+unsigned stateWords(const Plan &P);
+
+/// Any scalar as a word, and back.
+llvm::Value *toWord(llvm::IRBuilderBase &B, llvm::Value *V);
+llvm::Value *fromWord(llvm::IRBuilderBase &B, llvm::Value *Word, llvm::Type *T);
+
+abi::Word arrayFlags(const Plan &P, unsigned Array);
+llvm::Constant *identityOf(Operation Combine, llvm::Type *T);
+
+} // namespace offload
+
+#endif // OFFLOAD_PASSES_KERNEL_KERNELS_H

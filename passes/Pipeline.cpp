@@ -1,0 +1,233 @@
+//===- Pipeline.cpp - From markers to offloaded loops ---------------------===//
+//
+// For each function with regions: canonicalise it, so that loops are visible
+// through calls; try each loop as a unit, from the outside in, because a larger
+// unit means fewer guards and more freedom to reschedule; and last, when it is
+// known which code stays on the host, make that code ask for its memory.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Pipeline.h"
+#include "Analysis/Rewrites.h"
+#include "Host/Dispatch.h"
+#include "Host/Explain.h"
+#include "Host/Images.h"
+#include "Region/Canonicalize.h"
+#include "Region/Markers.h"
+#include "Region/Regions.h"
+#include "Support/Math.h"
+#include "Support/Source.h"
+
+using namespace llvm;
+using namespace offload;
+
+namespace {
+
+/// A nest that is ready to be replaced.
+struct Unit {
+  std::unique_ptr<Scratch> Copy;
+  std::unique_ptr<Model> Facts;
+  std::unique_ptr<Plan> How;
+  Images Code;
+};
+
+/// What became of a loop and those inside it.
+struct Fate {
+  bool HasUnit = false;
+  bool HasSerial = false;
+};
+
+/// A loop is tried once for itself, and again in the copies that stand by for
+/// when a unit around it cannot run.
+struct Attempt {
+  unsigned Standby = 0; ///< How many such copies it is in.
+  Plan::Goal Aim = Plan::Goal::Best;
+};
+
+class FunctionOffloader {
+public:
+  FunctionOffloader(Function &F, Session &S, Runtime &RT, Stage Last)
+      : H(F, S, RT), Last(Last), Tell(F) {}
+  void run();
+
+private:
+  Expected<Unit> prepare(Loop &L, Attempt Try);
+  Fate offload(BasicBlock *Header, Attempt Try);
+  Fate offloadChildren(BasicBlock *Header, Attempt Try);
+  Fate replace(BasicBlock *Header, Unit &U, Attempt Try);
+  Loop &loopAt(BasicBlock *Header);
+  void print(Stage At, Loop &L, function_ref<void(raw_ostream &)> Write);
+
+  HostFunction H;
+  Stage Last;
+  Remarks Tell;
+  DominatorTree Dominators;
+  LoopInfo Loops;
+  bool Stale = true;
+  /// Why loops are serial, until it is known that no loop around them is too.
+  SmallVector<std::pair<BasicBlock *, Refusal>> Serial;
+};
+
+} // namespace
+
+Loop &FunctionOffloader::loopAt(BasicBlock *Header) {
+  if (std::exchange(Stale, false)) {
+    H.S.Passes.normalizeLoops(H.F);
+    Dominators.recalculate(H.F);
+    Loops.releaseMemory();
+    Loops.analyze(Dominators);
+  }
+  return *Loops.getLoopFor(Header);
+}
+
+void FunctionOffloader::print(Stage At, Loop &L, function_ref<void(raw_ostream &)> Write) {
+  unsigned Line = sourceLine(L.getStartLoc(), H.F).Line;
+  if (At == Last) {
+    outs() << "loop at line " << Line << " in " << sourceName(H.F) << ":\n";
+    Write(outs());
+  }
+  static const char *const Suffixes[] = {"scratch.ll", "model.txt", "plan.txt"};
+  H.S.save(*H.F.getParent(),
+           kernelName(H.F, Line, H.S.Units) + "." +
+               Suffixes[unsigned(At) - unsigned(Stage::PrintScratch)],
+           Write);
+}
+
+Expected<Unit> FunctionOffloader::prepare(Loop &L, Attempt Try) {
+  Unit U;
+  ++H.S.Units;
+  if (Error E = Scratch::extract(L, Dominators, H.S).moveInto(U.Copy))
+    return E;
+  if (Error E = prepareScratch(*U.Copy))
+    return E;
+  print(Stage::PrintScratch, L, [&](raw_ostream &OS) { OS << U.Copy->function(); });
+  if (Error E = Model::build(*U.Copy).moveInto(U.Facts))
+    return E;
+  print(Stage::PrintModel, L, [&](raw_ostream &OS) { U.Facts->print(OS); });
+  if (Error E = Plan::build(*U.Facts, Try.Aim).moveInto(U.How))
+    return E;
+  print(Stage::PrintPlan, L, [&](raw_ostream &OS) { U.How->print(OS); });
+  if (Last == Stage::PrintKernels)
+    outs() << *deviceModule(*U.How, H.F, U.Code);
+  if (Last == Stage::All)
+    if (Error E = compileImages(*U.How, H.F, Try.Standby ? nullptr : &Tell).moveInto(U.Code))
+      return E;
+  return U;
+}
+
+Fate FunctionOffloader::replace(BasicBlock *Header, Unit &U, Attempt Try) {
+  constexpr unsigned MostStandbys = 2;
+  const Plan &P = *U.How;
+  std::optional<LoopCopy> Inner;
+  InnerPolicy Policy;
+  if (Try.Standby < MostStandbys && (P.InnerIfNarrow || P.SplitIfNarrow || P.InnerIfFailed))
+    Inner = copyLoop(loopAt(Header));
+  dispatch(H, loopAt(Header), *U.Copy, Inner);
+  Stale = true;
+
+  if (Inner) {
+    size_t Before = Serial.size();
+    Fate Other = P.SplitIfNarrow
+                     ? offload(Inner->Header, {MostStandbys, Plan::Goal::SplitSums})
+                     : offloadChildren(Inner->Header, {Try.Standby + 1});
+    Policy.IfNarrow = (P.InnerIfNarrow || P.SplitIfNarrow) && Other.HasUnit && !Other.HasSerial;
+    Policy.IfFailed = P.InnerIfFailed && Other.HasUnit;
+    if (!Other.HasUnit)
+      Serial.truncate(Before);
+  }
+  emitUnitEntry(*U.How, U.Code, Policy, H.RT, H.F);
+  U.Copy->release();
+  return {true, false};
+}
+
+Fate FunctionOffloader::offloadChildren(BasicBlock *Header, Attempt Try) {
+  Fate All;
+  auto HeaderOf = [](Loop *L) { return L->getHeader(); };
+  for (BasicBlock *Child : to_vector(map_range(loopAt(Header).getSubLoops(), HeaderOf))) {
+    Fate One = offload(Child, {Try.Standby});
+    All = {All.HasUnit || One.HasUnit, All.HasSerial || One.HasSerial};
+  }
+  return All;
+}
+
+Fate FunctionOffloader::offload(BasicBlock *Header, Attempt Try) {
+  if (doesNothing(loopAt(Header)))
+    return {};
+  DebugLoc Where = loopAt(Header).getStartLoc();
+  Expected<Unit> U = prepare(loopAt(Header), Try);
+  if (U) {
+    if (!Try.Standby)
+      explainPlan(*U->How, loopAt(Header), Tell);
+    return Last == Stage::All ? replace(Header, *U, Try) : Fate{true, false};
+  }
+
+  Refusal Why = Refusal::from(U.takeError());
+  size_t Before = Serial.size();
+  Fate Inside = offloadChildren(Header, Try);
+  if (!Try.Standby)
+    Inside.HasUnit ? Tell.drives(Where, Why) : Tell.refused(Where, Why);
+  if (Inside.HasUnit)
+    return Inside;
+  Serial.truncate(Before);
+  Serial.push_back({Header, Why});
+  return {false, true};
+}
+
+void FunctionOffloader::run() {
+  Regions Found(H.F);
+  Dominators.recalculate(H.F);
+  Loops.analyze(Dominators);
+  SmallVector<std::pair<BasicBlock *, SmallVector<Instruction *, 1>>> Outermost;
+  for (Loop *L : Loops.getLoopsInPreorder())
+    if (Found.contains(*L) && (L->isOutermost() || !Found.contains(*L->getParentLoop())))
+      Outermost.push_back({L->getHeader(), Found.entersOf(L->getHeader())});
+
+  SmallPtrSet<Instruction *, 4> Useful;
+  for (auto &[Header, Enters] : Outermost)
+    if (offload(Header, {}).HasUnit)
+      Useful.insert(Enters.begin(), Enters.end());
+  if (Last != Stage::All)
+    return;
+  for (Instruction *Enter : Found.Enters)
+    if (!Useful.contains(Enter))
+      Tell.warning(Enter->getDebugLoc(), "nothing in this region could be offloaded; "
+                                         "-Rpass-missed=offload says why");
+  for (auto &[Header, Why] : Serial) {
+    Loop &L = loopAt(Header);
+    IRBuilder<> B(L.getLoopPreheader() ? L.getLoopPreheader()->getTerminator()
+                                       : Dominators[Header]->getIDom()->getBlock()->getTerminator());
+    H.RT.call(B, "serial_loop", {H.Frame, H.RT.site(L.getStartLoc(), H.F, Why.tag())});
+  }
+  insertCoherence(H);
+}
+
+PreservedAnalyses OffloadPass::run(Module &M, ModuleAnalysisManager &) {
+  bool Mentions = any_of(M, [](Function &F) {
+    return !F.use_empty() && (F.getName().contains("_gpu") || F.getName().starts_with("offload_"));
+  });
+  if (!Mentions)
+    return PreservedAnalyses::all();
+
+  Runtime RT(M);
+  if (Last == Stage::All)
+    redirectControls(RT);
+  SmallVector<Function *> Holders = exposeMarkers(M);
+  Session S;
+  {
+    // All at once, so that each is inlined into the others as it was written.
+    Canonicalizer Simplifier(S);
+    erase_if(Holders, [&](Function *F) { return !Simplifier.run(*F); });
+  }
+  S.save(M, "canonical.ll", [&](raw_ostream &OS) { OS << M; });
+  for (Function *F : Holders)
+    if (Last == Stage::PrintRegions)
+      Regions(*F).print(outs());
+    else if (Last != Stage::Canonicalize)
+      FunctionOffloader(*F, S, RT, Last).run();
+
+  for (Function &F : make_early_inc_range(M))
+    if (F.isDeclaration() && F.use_empty() && F.getName().starts_with("offload."))
+      F.eraseFromParent();
+  S.save(M, "host.ll", [&](raw_ostream &OS) { OS << M; });
+  return PreservedAnalyses::none();
+}

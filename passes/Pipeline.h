@@ -1,0 +1,32 @@
+//===- Pipeline.h - From markers to offloaded loops -----------------------===//
+
+#ifndef OFFLOAD_PASSES_PIPELINE_H
+#define OFFLOAD_PASSES_PIPELINE_H
+
+#include "llvm/IR/PassManager.h"
+
+namespace offload {
+
+/// How far to go. All but the last leave the markers in place.
+enum class Stage {
+  Canonicalize, ///< Simplify functions with regions, and inline into them.
+  PrintRegions,
+  PrintScratch, ///< Each candidate nest, as rewritten for analysis.
+  PrintModel,
+  PrintPlan,
+  PrintKernels,
+  All,
+};
+
+struct OffloadPass : llvm::PassInfoMixin<OffloadPass> {
+  explicit OffloadPass(Stage Last = Stage::All) : Last(Last) {}
+
+  llvm::PreservedAnalyses run(llvm::Module &M, llvm::ModuleAnalysisManager &);
+  static bool isRequired() { return true; }
+
+  Stage Last;
+};
+
+} // namespace offload
+
+#endif // OFFLOAD_PASSES_PIPELINE_H

@@ -1,0 +1,260 @@
+//===- Choose.cpp - Find the best way to run a nest in parallel -----------===//
+//
+// In order of preference: one launch that needs no help; one launch with private
+// or accumulated arrays; launches from host loops; a plan that holds for some
+// sizes only; and last, a launch that watches for collisions.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Plan/Choose.h"
+#include "Analysis/Dependences.h"
+#include "Analysis/Placeholders.h"
+#include "Plan/Schedule.h"
+#include "Support/Limits.h"
+#include "Support/Refusal.h"
+#include <cmath>
+
+using namespace llvm;
+using namespace offload;
+
+namespace {
+
+/// A nest without folds, under one schedule.
+struct Candidate {
+  Statements Nest;
+  SmallVector<KernelPlan, 0> Kernels;
+  bool Rescheduled = false;
+
+  bool hasHostLoops() const {
+    return any_of(Kernels, [](auto &K) { return !K.Host.empty(); });
+  }
+  bool hasSerialLoops() const {
+    return any_of(Kernels, [](auto &K) { return K.Grid.empty() && K.ThreadDepth; });
+  }
+  bool isUsable() const;
+  bool isIdeal() const;
+  double score() const;
+};
+
+enum class Help { None, Private, Accumulate, Claim };
+
+} // namespace
+
+static unsigned rankOf(const KernelPlan &K, unsigned Statement) {
+  return count_if(K.Grid, [&](const KernelPlan::Axis &Axis) {
+    return !constantValue(K.Times[Statement][Axis.Index]);
+  });
+}
+
+static unsigned depthOf(const Statement &S) {
+  return S.Counters.size() + S.InnerDepth;
+}
+
+/// One device thread is far slower than the host, so what stays serial must be
+/// a lower order of work than what does not.
+bool Candidate::isUsable() const {
+  unsigned Parallel = 0, Serial = 0;
+  for (const KernelPlan &K : Kernels)
+    for (auto [Index, S] : enumerate(K.Body)) {
+      unsigned &Deepest = rankOf(K, Index) ? Parallel : Serial;
+      Deepest = std::max(Deepest, depthOf(*S));
+    }
+  return Parallel > Serial;
+}
+
+/// Whether rescheduling has nothing to add.
+bool Candidate::isIdeal() const {
+  for (const KernelPlan &K : Kernels)
+    for (auto [Index, S] : enumerate(K.Body))
+      if (K.Host.size() > 1 ||
+          rankOf(K, Index) < std::min<size_t>(2, S->Counters.size() - K.Host.size()))
+        return false;
+  return isUsable();
+}
+
+/// The mean merit of the stores, the deeper ones counting far more.
+double Candidate::score() const {
+  double Sum = 0, Weights = 0;
+  for (const KernelPlan &K : Kernels)
+    for (auto [Index, S] : enumerate(K.Body)) {
+      double Weight = std::ldexp(double(S->Blocks.size()), 4 * depthOf(*S));
+      unsigned Rank = std::min(rankOf(K, Index), 2U);
+      Sum += Weight * (Rank ? 20 + 2 * Rank - 3.0 * K.Host.size() : 0);
+      Weights += Weight;
+    }
+  return isUsable() ? Sum / Weights : 0;
+}
+
+static Statements liveStatements(Model &M, Granularity Grain) {
+  Statements Nest = splitIntoStatements(M, Grain);
+  erase_if(Nest, [](const Statement &S) { return isEmpty(S.Domain); });
+  return Nest;
+}
+
+static Expected<Candidate> scheduleFreely(Model &M, const isl::set &Allowed) {
+  auto DependencesOf = [&](ArrayRef<Statement> Nest) {
+    return dependences(M, Nest).intersect_params(Allowed);
+  };
+  Candidate Written{liveStatements(M, Granularity::Loops), {}};
+  if (Written.Nest.empty())
+    return refuse(Reason::TooFewIterations);
+  if (Written.Nest.size() > limits::Statements)
+    return refuse(Reason::TooComplex, nullptr, "statements in a nest");
+  Written.Kernels = mapToKernels(M, Written.Nest, writtenOrder(Written.Nest),
+                                 DependencesOf(Written.Nest));
+  if (M.Isl.failed() || Written.isIdeal())
+    return Written;
+
+  Candidate Moved{liveStatements(M, Granularity::Stores), {}, true};
+  if (Moved.Nest.size() > limits::ScheduledStatements)
+    Moved.Nest = Statements(Written.Nest);
+  if (Moved.Nest.size() <= limits::ScheduledStatements &&
+      (Moved.Nest.size() > 1 || Moved.Nest[0].Counters.size() > 1)) {
+    isl::union_map Pairs = DependencesOf(Moved.Nest);
+    if (std::optional<Schedule> Times = reschedule(M, Moved.Nest, Pairs))
+      Moved.Kernels = mapToKernels(M, Moved.Nest, *Times, Pairs);
+  }
+  if (M.Isl.failed()) { // Only the alternative was too costly.
+    M.Isl.allow(limits::ModelOperations);
+    Moved.Kernels.clear();
+  }
+
+  // A serial loop between launches, such as a norm, may well be parallel as a
+  // unit of its own. So may its neighbours, if they are parallel as written.
+  Candidate &Best = Moved.score() > Written.score() + 0.25 ? Moved : Written;
+  if (Best.hasSerialLoops() && Written.isUsable() && Written.hasHostLoops())
+    return refuse(Reason::SerialPieces);
+  return std::move(Best);
+}
+
+static void adopt(Plan &P, Candidate C) {
+  P.Nest = std::move(C.Nest); // The kernels' pointers stay valid.
+  P.Kernels = std::move(C.Kernels);
+  P.Rescheduled = C.Rescheduled;
+  P.OuterIsParallel = !P.Rescheduled && all_of(P.Kernels, [](KernelPlan &K) {
+    return any_of(K.Grid, [](KernelPlan::Axis &Axis) { return Axis.Index == 0; });
+  });
+  if (P.Rescheduled && P.Kernels.size() == 1 && P.Kernels[0].Host.empty())
+    for (auto &Axis : P.Kernels[0].Grid)
+      P.OuterIsParallel |= all_of(P.Kernels[0].Times, [&](auto &Times) {
+        return isl_pw_aff_involves_dims(Times[Axis.Index].get(), isl_dim_in, 0, 1) == 1;
+      });
+}
+
+/// One kernel with a thread for each iteration of the outermost Depth loops.
+static bool tryWhole(Plan &P, unsigned Depth, Help Most, const isl::set &Allowed) {
+  Model &M = P.M;
+  std::optional<Statement> Body = perfectBody(M, Depth);
+  if (!Body || isEmpty(Body->Domain))
+    return false;
+  SmallVector<Sharing, 0> Shares(M.Arrays.size());
+  for (auto [Index, Share] : enumerate(Shares)) {
+    std::optional<Sharing> Found;
+    if (M.Arrays[Index].Temporary)
+      Found.emplace().Kind = Sharing::Private;
+    else if (isEmpty(dependences(M, *Body, Index).intersect_params(Allowed)))
+      continue;
+    if (!Found && Most >= Help::Private)
+      Found = asPrivate(M, *Body, Index);
+    if (!Found && Most >= Help::Accumulate)
+      Found = asAccumulated(M, Index);
+    if (!Found && Most >= Help::Claim)
+      Found = asClaimed(M, *Body, Index);
+    if (!Found)
+      return false;
+    Share = *Found;
+  }
+  P.Shares = std::move(Shares);
+  P.Nest = {*Body};
+  P.Kernels = {mapWhole(M, P.Nest[0])};
+  P.Folds = P.OuterIsParallel = true;
+  return true;
+}
+
+static bool tryWhole(Plan &P, ArrayRef<Help> Helps, const isl::set &Allowed) {
+  // A scan's order, a search's exit and a temporary's life all belong to the
+  // outermost loop. So does the hope that iterations do not collide.
+  bool OuterOnly = P.M.isScan() || P.Searches ||
+                   any_of(P.M.Arrays, [](Array &A) { return A.Temporary; });
+  for (Help Most : Helps)
+    for (unsigned Depth = OuterOnly || Most == Help::Claim ? 1 : 3; Depth; --Depth)
+      if (tryWhole(P, Depth, Most, Allowed))
+        return true;
+  return false;
+}
+
+/// The parameters for which iterations of the outermost loop are independent,
+/// if those include long loops.
+static std::optional<isl::set> independentSizes(Model &M) {
+  isl::set Sizes = dependences(M, *perfectBody(M, 1)).params().complement().coalesce();
+  if (M.Blocks->allowsLongLoops(Sizes) && pieces(Sizes) <= 16)
+    return Sizes;
+  return std::nullopt;
+}
+
+static Error explainDependence(Model &M) {
+  if (M.Isl.failed())
+    return refuse(Reason::TooComplex, nullptr, "analysis time");
+  Statement Body = *perfectBody(M, 1);
+  for (auto [Index, A] : enumerate(M.Arrays))
+    if (!isEmpty(dependences(M, Body, Index)) && !asPrivate(M, Body, Index) &&
+        !asAccumulated(M, Index))
+      return refuse(Reason::Dependence,
+                    M.Accesses[*find_if(A.Accesses, [&](unsigned Each) {
+                      return M.Accesses[Each].Writes;
+                    })].Inst,
+                    A.Name);
+  return refuse(Reason::TooFewIterations);
+}
+
+bool offload::canSplitSums(Model &M) {
+  Plan Trial(M);
+  return tryWhole(Trial, Help::Accumulate, M.Isl.universe());
+}
+
+Error offload::chooseKernels(Plan &P, Plan::Goal Aim) {
+  Model &M = P.M;
+  isl::set Always = M.Isl.universe();
+  P.Dependent = M.Isl.empty();
+  if (Aim == Plan::Goal::SplitSums)
+    return tryWhole(P, Help::Accumulate, Always) ? Error::success()
+                                                 : explainDependence(M);
+
+  bool NeedsWhole = !M.Folds.empty() || P.Searches ||
+                    any_of(M.Arrays, [](Array &A) { return A.Temporary; });
+  std::optional<Candidate> Free;
+  std::optional<Refusal> Why;
+  auto TryFree = [&](const isl::set &Allowed) {
+    Expected<Candidate> Found = scheduleFreely(M, Allowed);
+    if (!Found)
+      Why = Refusal::from(Found.takeError());
+    else if (Found->isUsable())
+      Free = std::move(*Found);
+  };
+  if (!NeedsWhole)
+    TryFree(Always);
+  if (Free && !Free->hasHostLoops() && !Free->hasSerialLoops()) {
+    adopt(P, std::move(*Free));
+    return Error::success();
+  }
+  const Help Certain[] = {Help::None, Help::Private, Help::Accumulate};
+  if (tryWhole(P, ArrayRef(Certain).drop_front(!NeedsWhole), Always))
+    return Error::success();
+
+  if (!Free)
+    if (std::optional<isl::set> Sizes = independentSizes(M)) {
+      P.Dependent = Sizes->complement().coalesce();
+      if (!NeedsWhole)
+        TryFree(*Sizes);
+      else if (tryWhole(P, Help::None, *Sizes))
+        return Error::success();
+    }
+  if (Free) {
+    adopt(P, std::move(*Free));
+    return Error::success();
+  }
+  P.Dependent = M.Isl.empty();
+  if (tryWhole(P, Help::Claim, Always))
+    return Error::success();
+  return Why ? make_error<Refusal>(*Why) : explainDependence(M);
+}

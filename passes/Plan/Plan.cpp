@@ -1,0 +1,217 @@
+//===- Plan.cpp - How a unit will run -------------------------------------===//
+
+#include "Analysis/Dependences.h"
+#include "Analysis/Placeholders.h"
+#include "Plan/Choose.h"
+#include "Plan/Schedule.h"
+#include "Plan/Spans.h"
+#include "Support/Limits.h"
+#include "Support/Math.h"
+#include "Support/Refusal.h"
+
+using namespace llvm;
+using namespace offload;
+
+bool Plan::checksWindow(unsigned Index) const {
+  const Access &A = M.Accesses[Index];
+  if (Shares[A.Array].Kind == Sharing::Private)
+    return is_contained(Shares[A.Array].Straying, Index);
+  return !A.Proven;
+}
+
+static bool isCounted(Model &M, const Loop &L) {
+  return M.Blocks->bounds(L).Counted && M.Blocks->bounds(L).Bounded;
+}
+
+static void collectParameters(Plan &P, KernelPlan &K) {
+  Model &M = P.M;
+  auto Add = [&](Value *V) {
+    if (!isa<ConstantData>(V))
+      K.Parameters.insert(V);
+  };
+  std::function<void(const Atom &)> AddAtom = [&](const Atom &A) {
+    if (A.Value)
+      Add(A.Value);
+    if (A.Kind == Atom::Parameter)
+      for (unsigned Factor : A.Factors)
+        AddAtom((*M.Unknowns)[Factor]);
+  };
+  for (const Statement *S : K.Body) {
+    for_each(S->Parameters, Add);
+    for (unsigned Index = 0; Index < dimensions(S->Domain, isl_dim_param); ++Index)
+      if (S->Domain.involves_dims(isl::dim::param, Index, 1).is_true())
+        AddAtom(*Atoms::of(S->Domain.get_dim_id(isl::dim::param, Index)));
+    for (unsigned Each : S->Accesses) {
+      const Access &A = M.Accesses[Each];
+      const Array &Target = M.Arrays[A.Array];
+      K.Arrays |= abi::Word(1) << A.Array;
+      if (Target.Base && !Target.Temporary)
+        K.Parameters.insert(Target.Base);
+      for (const auto &[Factors, Coefficient] : A.Offset)
+        for (unsigned Factor : Factors)
+          AddAtom((*M.Unknowns)[Factor]);
+    }
+  }
+  // A schedule may shift by a parameter that no domain mentions.
+  for (const auto &Times : K.Times)
+    for (const isl::pw_aff &Time : Times)
+      for (const Atom &A : M.Unknowns->all())
+        if (A.Kind == Atom::Parameter && Time.involves_param(A.Id).is_true())
+          AddAtom(A);
+  for (const Fold &F : M.Folds)
+    for (PHINode *Phi : F.Phis)
+      Add(Phi->getIncomingValueForBlock(&M.U.prologue()));
+}
+
+static unsigned costOf(const Instruction &I) {
+  const auto *Call = dyn_cast<CallInst>(&I);
+  if (Call && neutralMathName(*Call->getCalledFunction()))
+    return 40;
+  if (I.isIntDivRem() || I.getOpcode() == Instruction::FDiv ||
+      (Call && Call->getIntrinsicID() == Intrinsic::sqrt))
+    return 10;
+  if (isa<LoadInst, StoreInst, CmpInst>(I) || I.getType()->isFloatingPointTy())
+    return !isa<PHINode>(I);
+  // Most integer arithmetic is addressing, which the optimiser removes.
+  return isa<BinaryOperator, SelectInst>(I) &&
+         none_of(I.users(), IsaPred<GetElementPtrInst>);
+}
+
+static void estimateWork(Plan &P) {
+  Model &M = P.M;
+  SmallVector<Loop *, 4> Nest = M.U.Loops.getLoopsInPreorder();
+  bool Uneven = false;
+  for (Loop *L : Nest) {
+    LoopCost &Cost = P.Costs.emplace_back();
+    if (L->getParentLoop())
+      Cost.Parent = find(Nest, L->getParentLoop()) - Nest.begin();
+    for (BasicBlock *Block : L->blocks())
+      if (M.U.Loops.getLoopFor(Block) == L)
+        for (Instruction &I : *Block)
+          Cost.Instructions += costOf(I);
+    const isl::id &Counter = (*M.Unknowns)[M.Values->counter(*L)].Id;
+    isl::set Counts = toDimensions(
+        M.Unknowns->hide(M.Blocks->of(L->getLoopLatch()).Set, L), Counter);
+    isl::set All = M.Unknowns->hide(Counts);
+    if (All.is_bounded().is_true())
+      Cost.LastCount = highest(All, 0);
+    bool IsRectangular =
+        All.intersect_params(Counts.params()).is_subset(Counts).is_true();
+    Cost.Fill = IsRectangular ? 1 : 0.5;
+    Uneven |= !IsRectangular || !isCounted(M, *L);
+  }
+  P.LastCount = P.Costs[0].LastCount;
+
+  for (KernelPlan &K : P.Kernels) {
+    K.Uneven = Uneven;
+    SmallVector<isl::id, 4> Ids;
+    for (const KernelPlan::Level &Level : K.Host)
+      Ids.push_back(Level.Id);
+    isl::set Steps = toDimensions(K.Launches, Ids);
+    Box Grid{Steps.params(), {}};
+    for (const KernelPlan::Axis &Axis : K.Grid) {
+      isl::set Lengths = toDomain(valuesOf(Axis.Most.sub(Axis.Least), K.Launches), Ids).range();
+      Grid.Sides.push_back({1, M.Unknowns->affine(0), highest(Lengths, 0)});
+    }
+    P.Sizes.push_back(
+        {Box::around(Steps, SmallVector<Polynomial, 3>(Ids.size(), 1)), Grid});
+  }
+}
+
+/// A test that is expected to pass in a parallel loop is one that is expected to
+/// fail sooner or later in a time loop.
+static Error decideSpeculation(Plan &P) {
+  Model &M = P.M;
+  Function &F = M.U.function();
+  SmallVector<CallInst *> Stays = placeholders(F, Placeholder::Stay);
+  if (!Stays.empty() && !P.OuterIsParallel)
+    return refuse(Reason::UnknownTripCount, Stays[0]);
+  P.InnerIfFailed = P.Fallible = !Stays.empty() && !P.Searches;
+  for (CallInst *Check : placeholders(F, Placeholder::Check)) {
+    if (checkKind(*Check) == CheckKind::Output && !P.OuterIsParallel)
+      return refuse(Reason::InputOutput, Check, M.U.OutputFunction);
+    P.Fallible = true;
+    P.InnerIfFailed |= checkKind(*Check) == CheckKind::Output ||
+                       checkKind(*Check) == CheckKind::Ragged;
+  }
+  for (unsigned Index = 0; Index < M.Accesses.size(); ++Index)
+    P.Fallible |= P.checksWindow(Index);
+  for (const Sharing &Share : P.Shares)
+    if (Share.Kind == Sharing::Claimed)
+      P.InnerIfFailed = P.Fallible = true;
+  P.Speculates = P.Fallible || P.Searches || M.isScan();
+  // Two names for one array may collide across sweeps, yet not within any.
+  P.InnerIfFailed |= (P.Kernels.size() > 1 && !P.Rescheduled) || !isEmpty(P.Dependent);
+  P.InnerIfFailed &= !M.U.root().isInnermost();
+  return Error::success();
+}
+
+Expected<std::unique_ptr<Plan>> Plan::build(Model &M, Goal Aim) {
+  Function &F = M.U.function();
+  size_t Cells = count_if(placeholders(F, Placeholder::Cell), [](CallInst *Cell) {
+    return cast<ConstantInt>(Cell->getArgOperand(2))->isOne();
+  });
+  if (M.Arrays.size() + Cells >= abi::MaxArrays)
+    return refuse(Reason::TooComplex, nullptr, "arrays in a nest");
+
+  auto P = std::make_unique<Plan>(M);
+  P->Cells = placeholders(F, Placeholder::Cell).size();
+  // Iterations past the one that leaves must be harmless, and must end.
+  P->Searches = !placeholders(F, Placeholder::Stay).empty() && M.Folds.empty() &&
+                none_of(M.Arrays, [](Array &A) { return A.Written; }) &&
+                all_of(M.U.Loops.getLoopsInPreorder(),
+                       [&](Loop *L) { return M.Blocks->bounds(*L).Bounded; });
+  if (Error E = chooseKernels(*P, Aim))
+    return E;
+  if (Error E = decideSpeculation(*P))
+    return E;
+
+  for (KernelPlan &K : P->Kernels) {
+    boundKernel(M, K);
+    if (M.Isl.failed())
+      break;
+    collectParameters(*P, K);
+    constexpr unsigned Fixed = 1 + sizeof(abi::Control) / sizeof(abi::Word);
+    unsigned PerArray = P->Fallible || P->Folds ? 4 : 2;
+    if (Fixed + K.words() + PerArray * popcount(K.Arrays) > limits::KernelArguments)
+      return refuse(Reason::TooComplex, nullptr, "values that a kernel takes");
+  }
+  if (!M.Isl.failed()) {
+    planSpans(*P);
+    estimateWork(*P);
+  }
+  if (M.Isl.failed() || P->LastCount.is_null())
+    return refuse(Reason::TooComplex, nullptr, "analysis time");
+
+  if (Aim == Goal::Best && P->Kernels.size() == 1 && P->Kernels[0].Host.empty() &&
+      P->Kernels[0].ThreadDepth) {
+    P->InnerIfNarrow = P->OuterIsParallel && P->Kernels[0].Grid.size() == 1;
+    P->SplitIfNarrow = !P->OuterIsParallel && canSplitSums(M);
+    if (M.Isl.failed()) {
+      P->SplitIfNarrow = false;
+      M.Isl.allow(0);
+    }
+  }
+  planSlices(*P);
+  M.Isl.allow(0); // What is left is in proportion to what is done.
+  return P;
+}
+
+void Plan::print(raw_ostream &OS) const {
+  OS << "  " << (Rescheduled ? "rescheduled" : "written order")
+     << (Fallible ? ", fallible" : "") << (Searches ? ", search" : "")
+     << (isEmpty(Dependent) ? "" : ", for some sizes") << '\n';
+  for (const KernelPlan &K : Kernels)
+    OS << "  kernel: " << K.Body.size() << " statements, " << K.Host.size()
+       << " host loops, " << K.Grid.size() << " axes, " << K.ThreadDepth
+       << " loops in a thread\n";
+  static const char *const Kinds[] = {"", "private", "accumulated", "claimed"};
+  for (auto [A, Share] : zip(M.Arrays, Shares))
+    if (Share.Kind != Sharing::Disjoint)
+      OS << "  " << A.Name << " is " << Kinds[Share.Kind] << '\n';
+  for (const SpanPlan &Span : Spans)
+    OS << "  span of " << M.Arrays[Span.Array].Name << ':'
+       << (Span.Flags & abi::SpanRead ? " read" : "")
+       << (Span.Flags & abi::SpanWrite ? " write" : "")
+       << (Span.Flags & abi::SpanExact ? " exact" : "") << '\n';
+}

@@ -1,0 +1,262 @@
+//===- Spans.cpp - The memory that a unit touches -------------------------===//
+
+#include "Plan/Spans.h"
+#include "Analysis/Dependences.h"
+#include "Support/Limits.h"
+
+using namespace llvm;
+using namespace offload;
+
+using Footprints = function_ref<isl::set(unsigned Access)>;
+
+static isl::set uniteAll(ArrayRef<unsigned> Accesses, Footprints Of) {
+  isl::set Result = Of(Accesses[0]);
+  for (unsigned Each : drop_begin(Accesses))
+    Result = Result.unite(Of(Each));
+  return Result.coalesce();
+}
+
+/// Whether the accesses certainly reach every byte of the box around them.
+static bool fillBox(Model &M, ArrayRef<unsigned> Accesses, Footprints Of) {
+  SmallVector<unsigned> Certain;
+  copy_if(Accesses, std::back_inserter(Certain),
+          [&](unsigned Each) { return M.Accesses[Each].Exact; });
+  if (Certain.empty())
+    return false;
+  isl::set Reached = uniteAll(Certain, Of);
+  return pieces(Reached) <= 4 && isBox(Reached) &&
+         (Certain.size() == Accesses.size() ||
+          uniteAll(Accesses, Of).is_subset(Reached).is_true());
+}
+
+/// Sets Bytes and Merged, and drops SpanExact if the form cannot keep it.
+static void measure(Model &M, SpanPlan &Span, Footprints Of) {
+  ArrayRef<Polynomial> Strides = M.Arrays[Span.Array].Strides;
+  isl::set Points = uniteAll(Span.Accesses, Of);
+  unsigned End = Span.FirstSubscript + Strides.size();
+  Points = Points.project_out(isl::dim::set, End, dimensions(Points) - End)
+               .project_out(isl::dim::set, 0, Span.FirstSubscript)
+               .coalesce();
+  Span.Bytes = Box::around(Points, Strides);
+  auto &Sides = Span.Bytes.Sides;
+  if (Span.HoldsPointers)
+    Sides.back().Most = Sides.back().Most.add_constant(M.Isl.value(7));
+
+  // A side that never varies merges into the run at no cost.
+  auto Length = [](const Box::Side &Side) {
+    return constantValue(Side.Most.sub(Side.Least));
+  };
+  std::optional<int64_t> Width = Length(Sides.back());
+  size_t Strided = 0;
+  for (auto *Side = Sides.begin(); Side + 1 != Sides.end(); ++Side)
+    if (Length(*Side) != 0)
+      std::swap(Sides[Strided++], *Side);
+  if (Strided && Width && Sides[Strided - 1].Stride == *Width + 1)
+    --Strided;
+  if (Strided > 2) {
+    Span.Flags &= ~abi::SpanExact;
+    Strided = 2;
+  }
+  Span.Merged = Sides.size() - Strided;
+}
+
+static void addSpan(Plan &P, ArrayRef<unsigned> Accesses, abi::Word Flags) {
+  Model &M = P.M;
+  auto Whole = [&](unsigned Each) { return M.Accesses[Each].Footprint; };
+  if (P.Speculates)
+    Flags |= abi::SpanSpeculative;
+  SmallVector<unsigned, 3> Chain{M.Accesses[Accesses[0]].Array};
+  while (std::optional<unsigned> Table = M.Arrays[Chain.back()].Table)
+    Chain.push_back(*Table);
+
+  SpanPlan Span{};
+  Span.Accesses.assign(Accesses.begin(), Accesses.end());
+  for (unsigned Array : reverse(Chain)) {
+    Span.Array = Array;
+    Span.HoldsPointers = Array != Chain[0];
+    Span.Flags = Span.HoldsPointers ? (Flags & ~abi::SpanWrite) | abi::SpanRead : Flags;
+    measure(M, Span, Whole);
+    if ((Span.Flags & abi::SpanWrite) && !(Span.Flags & abi::SpanExact))
+      Span.Flags |= abi::SpanRead;
+    P.Spans.push_back(Span);
+    Span.Table = P.Spans.size() - 1;
+    Span.FirstSubscript += M.Arrays[Array].Strides.size();
+  }
+}
+
+/// Writes that leave gaps, such as to two fields of a struct, are still cheaper
+/// to bring back as a few exact spans than through a mask.
+static void addWrites(Plan &P, ArrayRef<unsigned> Writes) {
+  constexpr size_t MostParts = 6, MostWrites = 32;
+  Model &M = P.M;
+  auto Whole = [&](unsigned Each) { return M.Accesses[Each].Footprint; };
+  if (fillBox(M, Writes, Whole))
+    return addSpan(P, Writes, abi::SpanWrite | abi::SpanExact);
+  SmallVector<SmallVector<unsigned>> Parts;
+  for (unsigned Write : Writes) {
+    if (Writes.size() == 1 || Writes.size() > MostWrites ||
+        Parts.size() > MostParts || !fillBox(M, Write, Whole))
+      return addSpan(P, Writes, abi::SpanWrite);
+    auto *Part = find_if(Parts, [&](SmallVector<unsigned> Members) {
+      Members.push_back(Write);
+      return fillBox(M, Members, Whole);
+    });
+    (Part == Parts.end() ? Parts.emplace_back() : *Part).push_back(Write);
+  }
+  for (ArrayRef<unsigned> Part : Parts)
+    addSpan(P, Part, abi::SpanWrite | abi::SpanExact);
+}
+
+static void planArray(Plan &P, unsigned Index) {
+  Model &M = P.M;
+  const Array &A = M.Arrays[Index];
+  const Sharing &Share = P.Shares[Index];
+  if (A.Temporary)
+    return;
+  if (Share.Kind == Sharing::Private)
+    return addSpan(P, Share.Filling, abi::SpanWrite | abi::SpanExact);
+
+  // Neighbours, whose subscripts differ by constants, share a span. So do the
+  // reads through clamped or wrapped subscripts.
+  std::map<std::pair<abi::Word, std::vector<Polynomial>>, SmallVector<unsigned>> Classes;
+  for (unsigned Each : A.Accesses) {
+    const Access &Use = M.Accesses[Each];
+    if (!Use.Proven || (!Use.Writes && Share.Kind == Sharing::Accumulated))
+      continue;
+    abi::Word Mode = Use.Writes ? abi::SpanWrite : abi::SpanRead;
+    if (!Use.Writes && A.Written && isCovered(M, Use, M.U.root()))
+      Mode = 0;
+    // Such a read matters only if another launch, on another device, wrote it.
+    if (!Mode && P.Kernels.size() == 1 && P.Kernels[0].Host.empty())
+      continue;
+    std::vector<Polynomial> Key;
+    for (const Polynomial &Subscript : Use.Subscripts) {
+      Polynomial Moving;
+      for (const auto &[Factors, Coefficient] : Subscript)
+        if (!Factors.empty() && (*M.Unknowns)[Factors[0]].Kind != Atom::Variant)
+          Moving = Moving + Polynomial(Factors, Coefficient);
+      Key.push_back(Moving);
+    }
+    for (const Access *Row = &Use; Row->Table; Row = &M.Accesses[*Row->Table])
+      Key.push_back(M.Accesses[*Row->Table].Subscripts.back());
+    Classes[{Mode, Key}].push_back(Each);
+  }
+  for (const auto &[Key, Members] : Classes) {
+    auto Whole = [&](unsigned Each) { return M.Accesses[Each].Footprint; };
+    if (Share.Kind == Sharing::Accumulated)
+      addSpan(P, Members, abi::SpanWrite);
+    else if (Key.first == abi::SpanWrite)
+      addWrites(P, Members);
+    else
+      addSpan(P, Members,
+              Key.first |
+                  (fillBox(M, Members, Whole) ? abi::SpanExact : abi::Word(0)));
+  }
+}
+
+/// `out[i] = f(in[i])` stays right when out is in: each read is then of what
+/// the same instance writes, so no new dependence arises.
+static bool mayEqual(Plan &P, unsigned Out, unsigned In) {
+  Model &M = P.M;
+  const Array &Target = M.Arrays[Out], &Source = M.Arrays[In];
+  if (!Target.Written || Source.Written || !Target.Base || !Source.Base ||
+      Target.Checked || Source.Checked || M.isScan() ||
+      P.Shares[Out].Kind != Sharing::Disjoint)
+    return false;
+  for (const Statement &S : P.Nest)
+    for (unsigned Each : S.Accesses) {
+      const Access &Read = M.Accesses[Each];
+      BasicBlock *Home = Read.Inst->getParent();
+      if (Read.Array == In &&
+          (!is_contained(S.Blocks, Home) || none_of(S.Accesses, [&](unsigned Other) {
+             const Access &Write = M.Accesses[Other];
+             return Write.Array == Out && Write.Writes && Write.Bytes == Read.Bytes &&
+                    Write.Offset == Read.Offset &&
+                    Target.Strides == Source.Strides &&
+                    Read.Elements.is_subset(Write.Elements).is_true();
+           })))
+        return false;
+    }
+  return true;
+}
+
+/// The dependence test compared subscripts, not addresses.
+static void requireNesting(Plan &P, unsigned Index) {
+  Model &M = P.M;
+  const Array &A = M.Arrays[Index];
+  SmallVector<unsigned> Proven;
+  copy_if(A.Accesses, std::back_inserter(Proven),
+          [&](unsigned Each) { return M.Accesses[Each].Proven; });
+  if (!A.Written || A.IsNested || Proven.empty() ||
+      P.Shares[Index].Kind != Sharing::Disjoint)
+    return;
+  isl::set Points = uniteAll(Proven, [&](unsigned Each) { return M.Accesses[Each].Footprint; });
+  Points = Points.project_out(isl::dim::set, 0, dimensions(Points) - A.Strides.size());
+  P.MustNest.push_back(Box::around(Points, A.Strides));
+}
+
+void offload::planSpans(Plan &P) {
+  P.MayEqual.resize(P.M.Arrays.size());
+  for (unsigned Index = 0; Index < P.M.Arrays.size(); ++Index) {
+    planArray(P, Index);
+    requireNesting(P, Index);
+    for (unsigned Other = 0; Other < P.M.Arrays.size(); ++Other)
+      if (mayEqual(P, Index, Other)) {
+        P.MayEqual[Index] |= abi::Word(1) << Other;
+        P.MayEqual[Other] |= abi::Word(1) << Index;
+      }
+  }
+}
+
+static SlicePlan planSlice(Plan &P, const KernelPlan &K) {
+  Model &M = P.M;
+  SlicePlan Slice{M.Isl.id("first"), M.Isl.id("last"), {}};
+  const KernelPlan::Axis &Slowest = K.Grid.back();
+  isl::pw_aff Step = isl::pw_aff(parameter(Slowest.Id)).sub(Slowest.Least);
+  isl::set Within =
+      nonNegative(Step.sub(parameter(Slice.First)))
+          .intersect(nonNegative(isl::pw_aff(parameter(Slice.Last))
+                                     .sub(Step)
+                                     .add_constant(M.Isl.value(-1))));
+  DenseMap<unsigned, isl::set> Reached;
+  for (auto [Index, S] : enumerate(K.Body)) {
+    isl::set Runs =
+        toParameters(K.instances(Index, 1).intersect_params(Within), S->Counters)
+            .project_out_param(Slowest.Id);
+    for (unsigned Each : S->Accesses) {
+      isl::set Part = M.Unknowns->hide(M.Accesses[Each].Elements.intersect_params(Runs));
+      if (auto [Known, New] = Reached.try_emplace(Each, Part); !New)
+        Known->second = Known->second.unite(Part);
+    }
+  }
+
+  auto Sliced = [&](unsigned Each) { return Reached.lookup(Each); };
+  for (SpanPlan Span : P.Spans) {
+    erase_if(Span.Accesses, [&](unsigned Each) { return !Reached.count(Each); });
+    if (Span.Accesses.empty()) {
+      Slice.Spans.emplace_back();
+      continue;
+    }
+    if ((Span.Flags & abi::SpanExact) && !fillBox(M, Span.Accesses, Sliced))
+      Span.Flags &= ~abi::SpanExact;
+    measure(M, Span, Sliced);
+    Slice.Spans.push_back(Span);
+  }
+  return Slice;
+}
+
+void offload::planSlices(Plan &P) {
+  P.Slices.resize(P.Kernels.size());
+  if (P.Fallible || P.M.isScan() || P.M.Isl.failed() ||
+      any_of(P.M.Arrays, [](const Array &A) { return A.Table.has_value(); }) ||
+      any_of(P.Shares, [](const Sharing &S) { return S.Kind != Sharing::Disjoint; }))
+    return;
+  // Splitting is optional, so it has a small budget of its own.
+  P.M.Isl.allow(limits::SchedulerOperations);
+  for (auto [K, Slice] : zip(P.Kernels, P.Slices))
+    if (!K.Grid.empty())
+      Slice = planSlice(P, K);
+  if (P.M.Isl.failed())
+    fill(P.Slices, std::nullopt);
+  P.M.Isl.allow(0);
+}

@@ -1,0 +1,40 @@
+//===- Plugin.cpp - What clang and opt load -------------------------------===//
+
+#include "Pipeline.h"
+#include "Support/Compat.h"
+#include "llvm/ADT/StringSwitch.h"
+#include "llvm/Passes/PassBuilder.h"
+
+using namespace llvm;
+using namespace offload;
+
+static bool addNamedPass(StringRef Name, ModulePassManager &Passes,
+                         ArrayRef<PassBuilder::PipelineElement>) {
+  auto Last = StringSwitch<std::optional<Stage>>(Name)
+                  .Case("offload", Stage::All)
+                  .Case("offload-canonicalize", Stage::Canonicalize)
+                  .Case("print<offload-regions>", Stage::PrintRegions)
+                  .Case("print<offload-scratch>", Stage::PrintScratch)
+                  .Case("print<offload-model>", Stage::PrintModel)
+                  .Case("print<offload-plan>", Stage::PrintPlan)
+                  .Case("print<offload-kernels>", Stage::PrintKernels)
+                  .Default(std::nullopt);
+  if (Last)
+    Passes.addPass(OffloadPass(*Last));
+  return Last.has_value();
+}
+
+extern "C" __attribute__((visibility("default"))) PassPluginLibraryInfo
+llvmGetPassPluginInfo() {
+  PassPluginLibraryInfo Info{};
+  Info.APIVersion = LLVM_PLUGIN_API_VERSION;
+  Info.PluginName = "offload";
+  Info.PluginVersion = OFFLOAD_VERSION;
+  Info.RegisterPassBuilderCallbacks = [](PassBuilder &Builder) {
+    Builder.registerPipelineParsingCallback(addNamedPass);
+    // Before the optimiser can unroll, vectorise or carry loads in registers.
+    Builder.registerPipelineStartEPCallback(
+        [](ModulePassManager &Passes, OptimizationLevel) { Passes.addPass(OffloadPass()); });
+  };
+  return Info;
+}

@@ -1,0 +1,161 @@
+//===- Canonicalize.cpp - Bring regions into the form that is analysed ----===//
+
+#include "Region/Canonicalize.h"
+#include "Region/KnownCalls.h"
+#include "Region/Markers.h"
+#include "Region/PointerChoices.h"
+#include "Region/Regions.h"
+#include "Support/Limits.h"
+#include "Support/Remarks.h"
+#include "llvm/Analysis/InlineCost.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/Transforms/Utils/Cloning.h"
+
+using namespace llvm;
+using namespace offload;
+
+/// Inlining can turn a call through a pointer into a direct one, so it repeats.
+static constexpr unsigned InliningRounds = 4;
+
+/// A jump is threaded cheaply first, and at any price if markers do not pair.
+static constexpr int UsualThreading = 6, DesperateThreading = 500;
+
+Canonicalizer::~Canonicalizer() {
+  for (auto [Original, Copy] : Flattened)
+    if (Copy)
+      Copy->eraseFromParent();
+}
+
+/// Hints would stand between a branch and its condition.
+static void dropHints(Function &F) {
+  for (Instruction &I : make_early_inc_range(instructions(F))) {
+    auto *Hint = dyn_cast<IntrinsicInst>(&I);
+    if (!Hint)
+      continue;
+    switch (Hint->getIntrinsicID()) {
+    case Intrinsic::expect:
+    case Intrinsic::expect_with_probability:
+      Hint->replaceAllUsesWith(Hint->getArgOperand(0));
+      break;
+    case Intrinsic::is_constant:
+      Hint->replaceAllUsesWith(ConstantInt::getBool(
+          F.getContext(), isa<ConstantData>(Hint->getArgOperand(0))));
+      break;
+    default:
+      continue;
+    }
+    Hint->eraseFromParent();
+  }
+}
+
+void Canonicalizer::simplify(Function &F) {
+  dropHints(F);
+  S.Passes.simplify(F);
+  for (unsigned Round = 0; Round < 3 && splitPointerChoices(F); ++Round)
+    S.Passes.simplify(F);
+  if (any_of(F, [](BasicBlock &Block) {
+        return any_of(Block.phis(), [](PHINode &Phi) {
+          return any_of(Phi.incoming_values(), IsaPred<ConstantInt>);
+        });
+      }))
+    S.Passes.threadJumps(F, UsualThreading);
+}
+
+Function *Canonicalizer::flattened(Function &Callee) {
+  if (auto [Known, New] = Flattened.try_emplace(&Callee, nullptr); !New)
+    return Known->second;
+  if (Callee.isDeclaration() || Callee.isInterposable() || Callee.isVarArg() ||
+      Callee.isPresplitCoroutine() || Callee.hasFnAttribute(Attribute::Naked) ||
+      Callee.getInstructionCount() > limits::InlinedCallee ||
+      !isInlineViable(Callee).isSuccess())
+    return nullptr;
+
+  ValueToValueMapTy Map;
+  Function *Copy = CloneFunction(&Callee, Map);
+  Copy->setLinkage(GlobalValue::InternalLinkage);
+  Copy->setComdat(nullptr);
+  Copy->removeFnAttr(Attribute::OptimizeNone);
+  Copy->removeFnAttr(Attribute::NoInline);
+  eraseMarkers(*Copy); // Its regions become part of the caller's.
+  S.Passes.simplify(*Copy);
+  SmallVector<CallBase *> Calls;
+  for (Instruction &I : instructions(*Copy))
+    if (auto *Call = dyn_cast<CallBase>(&I))
+      Calls.push_back(Call);
+  size_t Size = Copy->getInstructionCount();
+  for (CallBase *Call : Calls) {
+    Function *Inner = Call->getCalledFunction();
+    if (Size <= limits::InlinedCallee && inlineCall(*Call))
+      Size += Flattened.lookup(Inner)->getInstructionCount();
+  }
+  simplify(*Copy);
+  if (Copy->getInstructionCount() > limits::InlinedCallee) {
+    Copy->eraseFromParent();
+    return nullptr;
+  }
+  return Flattened[&Callee] = Copy;
+}
+
+bool Canonicalizer::inlineCall(CallBase &Call) {
+  Function *Callee = Call.getCalledFunction();
+  if (!Callee || Callee == Call.getFunction() || Call.doesNotReturn() ||
+      markerKind(Call) != Marker::None ||
+      Callee->getName().starts_with("offload_") ||
+      classifyCall(Call) != CallKind::Unknown)
+    return false;
+  // Code for the base processor runs on any; clang lists features in order.
+  auto Features = [](const Function &F) {
+    return split(F.getFnAttribute("target-features").getValueAsString(), ',');
+  };
+  if (!all_of(Features(*Callee), [&](StringRef Feature) {
+        return Feature.empty() ||
+               is_contained(Features(*Call.getFunction()), Feature);
+      }))
+    return false;
+  Function *Body = flattened(*Callee);
+  if (!Body)
+    return false;
+  Call.setCalledFunction(Body);
+  InlineFunctionInfo Info;
+  if (InlineFunction(Call, Info).isSuccess())
+    return true;
+  Call.setCalledFunction(Callee);
+  return false;
+}
+
+bool Canonicalizer::run(Function &F) {
+  // The rest of an -O0 pipeline leaves the function alone in any case.
+  F.removeFnAttr(Attribute::OptimizeNone);
+  simplify(F);
+  if (Regions(F).fault())
+    S.Passes.threadJumps(F, DesperateThreading);
+  if (auto Fault = Regions(F).fault()) {
+    Remarks(F).error(Fault->Where, Fault->Message);
+    return false;
+  }
+
+  for (unsigned Round = 0; Round < InliningRounds; ++Round) {
+    Regions Found(F);
+    SmallVector<CallBase *> Calls;
+    for (Instruction &I : instructions(F))
+      if (auto *Call = dyn_cast<CallBase>(&I))
+        if (Found.contains(I.getParent()))
+          Calls.push_back(Call);
+    bool Changed = false;
+    size_t Size = F.getInstructionCount();
+    for (CallBase *Call : Calls) {
+      Function *Callee = Call->getCalledFunction();
+      if (Size > limits::InlinedTotal || !inlineCall(*Call))
+        continue;
+      Size += Flattened.lookup(Callee)->getInstructionCount();
+      Changed = true;
+    }
+    if (!Changed)
+      break;
+    simplify(F);
+  }
+  Regions Split(F);
+  S.Passes.normalizeLoops(F);
+  return true;
+}

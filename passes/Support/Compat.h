@@ -1,0 +1,56 @@
+//===- Compat.h - What differs between LLVM 19 and 22 ---------------------===//
+
+#ifndef OFFLOAD_PASSES_SUPPORT_COMPAT_H
+#define OFFLOAD_PASSES_SUPPORT_COMPAT_H
+
+#include "llvm/Analysis/CaptureTracking.h"
+#include "llvm/Config/llvm-config.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/Module.h"
+#include "llvm/MC/TargetRegistry.h"
+#include "llvm/Target/TargetMachine.h"
+#include "llvm/TargetParser/Triple.h"
+#include "llvm/Transforms/Utils/ScalarEvolutionExpander.h"
+
+#if LLVM_VERSION_MAJOR >= 22
+#include "llvm/Plugins/PassPlugin.h"
+#else
+#include "llvm/Passes/PassPlugin.h"
+#endif
+
+namespace offload {
+
+/// Whether LLVM's own SPIR-V back end is mature enough to use.
+constexpr bool HasSpirvBackEnd = LLVM_VERSION_MAJOR >= 22;
+
+#if LLVM_VERSION_MAJOR >= 22
+using TripleName = llvm::Triple;
+
+inline llvm::SCEVExpander makeExpander(llvm::ScalarEvolution &SE) {
+  return llvm::SCEVExpander(SE, "offload");
+}
+
+inline bool mayEscape(const llvm::Value *Pointer) {
+  return llvm::PointerMayBeCaptured(Pointer, /*ReturnCaptures=*/true);
+}
+#else
+using TripleName = std::string;
+
+inline llvm::SCEVExpander makeExpander(llvm::ScalarEvolution &SE) {
+  return llvm::SCEVExpander(SE, SE.getDataLayout(), "offload");
+}
+
+inline bool mayEscape(const llvm::Value *Pointer) {
+  return llvm::PointerMayBeCaptured(Pointer, /*ReturnCaptures=*/true,
+                                    /*StoreCaptures=*/true);
+}
+#endif
+
+/// The object whose life the marker starts or ends.
+inline llvm::Value *lifetimeObject(const llvm::CallBase &Marker) {
+  return Marker.getArgOperand(Marker.arg_size() - 1);
+}
+
+} // namespace offload
+
+#endif // OFFLOAD_PASSES_SUPPORT_COMPAT_H

@@ -1,0 +1,31 @@
+//===- Limits.h - How large a loop nest may be ----------------------------===//
+//
+// A nest past a limit stays serial, and the nests inside it are tried.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef OFFLOAD_PASSES_SUPPORT_LIMITS_H
+#define OFFLOAD_PASSES_SUPPORT_LIMITS_H
+
+namespace offload::limits {
+
+constexpr unsigned NestDepth = 10;
+constexpr unsigned Instructions = 30000;
+constexpr unsigned Accesses = 4000;
+constexpr unsigned Statements = 400;
+
+/// OpenCL guarantees only 1,024 bytes of kernel arguments.
+constexpr unsigned KernelArguments = 128;
+
+/// Operations that isl may spend on one nest, and on rescheduling it.
+constexpr unsigned long ModelOperations = 3'000'000;
+constexpr unsigned long SchedulerOperations = 600'000;
+constexpr unsigned ScheduledStatements = 24;
+
+/// Instructions in one inlined callee, and in a function with regions.
+constexpr unsigned InlinedCallee = 30000;
+constexpr unsigned InlinedTotal = 300000;
+
+} // namespace offload::limits
+
+#endif // OFFLOAD_PASSES_SUPPORT_LIMITS_H

@@ -1,0 +1,31 @@
+//===- Session.h - What every stage is given ------------------------------===//
+
+#ifndef OFFLOAD_PASSES_SUPPORT_SESSION_H
+#define OFFLOAD_PASSES_SUPPORT_SESSION_H
+
+#include "Support/Cleanup.h"
+#include "Support/Options.h"
+#include "llvm/ADT/Twine.h"
+
+namespace llvm {
+class Function;
+class Module;
+} // namespace llvm
+
+namespace offload {
+
+/// The compilation of one module.
+struct Session {
+  Options Opts = Options::fromCommandLine();
+  Cleanup Passes;
+  unsigned Units = 0; ///< How many loops have been tried; it makes names unique.
+
+  /// Writes a file under -offload-save-temps, if that is given. Its name is
+  /// that of the source file, a dot and Suffix.
+  void save(const llvm::Module &Host, const llvm::Twine &Suffix,
+            llvm::function_ref<void(llvm::raw_ostream &)> Write) const;
+};
+
+} // namespace offload
+
+#endif // OFFLOAD_PASSES_SUPPORT_SESSION_H

@@ -1,0 +1,91 @@
+//===- Source.cpp - Places and names as the user wrote them ---------------===//
+
+#include "Support/Source.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Demangle/Demangle.h"
+#include "llvm/IR/DebugInfoMetadata.h"
+#include "llvm/IR/DebugProgramInstruction.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/LineIterator.h"
+#include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/Path.h"
+
+using namespace llvm;
+using namespace offload;
+
+static SmallString<128> fullPath(const DILocation &Where) {
+  SmallString<128> Path(Where.getFilename());
+  if (!sys::path::is_absolute(Path)) {
+    Path = Where.getDirectory();
+    sys::path::append(Path, Where.getFilename());
+  }
+  return Path;
+}
+
+static bool isSystemHeader(const DILocation &Where) {
+  SmallString<128> Path = fullPath(Where);
+  return Path.starts_with("/usr/include/") || Path.starts_with("/usr/lib/") ||
+         Path.str().contains("/include/c++/") ||
+         sys::path::filename(Path) == "offload.h";
+}
+
+DebugLoc offload::inUserCode(const DebugLoc &Where) {
+  const DILocation *Location = Where.get();
+  while (Location && Location->getInlinedAt() && isSystemHeader(*Location))
+    Location = Location->getInlinedAt();
+  return Location;
+}
+
+SourceLine offload::sourceLine(const DebugLoc &Where, const Function &F) {
+  if (DebugLoc User = inUserCode(Where))
+    return {User->getFilename().str(), User.getLine()};
+  return {F.getParent()->getSourceFileName(), 0};
+}
+
+std::string offload::sourceName(const Function &F) {
+  ItaniumPartialDemangler Demangler;
+  std::string Mangled = F.getName().str();
+  if (Demangler.partialDemangle(Mangled.c_str()) || !Demangler.isFunction())
+    return Mangled;
+  std::unique_ptr<char, void (*)(void *)> Name(
+      Demangler.getFunctionName(nullptr, nullptr), std::free);
+  return Name.get();
+}
+
+/// Builds without -g keep lines but no names, so this reads the name from the
+/// file: `a`, `p->a` or `m.data`.
+static std::string identifierAt(const DebugLoc &Use) {
+  DebugLoc Where = inUserCode(Use);
+  if (!Where || !Where.getCol() || !sys::fs::is_regular_file(fullPath(*Where)))
+    return "";
+  auto File = MemoryBuffer::getFile(fullPath(*Where));
+  if (!File)
+    return "";
+  line_iterator Line(**File, /*SkipBlanks=*/false);
+  while (!Line.is_at_end() && Line.line_number() < Where.getLine())
+    ++Line;
+  if (Line.is_at_end())
+    return "";
+  StringRef Text = Line->substr(Where.getCol() - 1);
+  size_t End = 0;
+  for (; End < Text.size(); ++End) {
+    if (End && Text.substr(End).starts_with("->"))
+      ++End;
+    else if (!isAlnum(Text[End]) && isASCII(Text[End]) && Text[End] != '_' &&
+             Text[End] != '.')
+      break;
+  }
+  return End && !isDigit(Text[0]) ? Text.take_front(End).str() : "";
+}
+
+std::string offload::sourceName(Value &V, const DebugLoc &Use) {
+  if (auto *Global = dyn_cast<GlobalVariable>(&V);
+      Global && !Global->hasPrivateLinkage())
+    return demangle(Global->getName());
+  std::string Name = identifierAt(Use);
+  if (auto *Local = LocalAsMetadata::getIfExists(&V); Local && Name.empty())
+    for (DbgVariableRecord *Record : Local->getAllDbgVariableRecordUsers())
+      return Record->getVariable()->getName().str();
+  return Name;
+}

@@ -1,0 +1,36 @@
+//===- Source.h - Places and names as the user wrote them -----------------===//
+
+#ifndef OFFLOAD_PASSES_SUPPORT_SOURCE_H
+#define OFFLOAD_PASSES_SUPPORT_SOURCE_H
+
+#include "llvm/IR/DebugLoc.h"
+#include <string>
+
+namespace llvm {
+class Function;
+class Instruction;
+class Value;
+} // namespace llvm
+
+namespace offload {
+
+/// Where, or the user's call that led there if it is in a system header.
+llvm::DebugLoc inUserCode(const llvm::DebugLoc &Where);
+
+struct SourceLine {
+  std::string File;
+  unsigned Line; ///< Zero without line information.
+};
+
+SourceLine sourceLine(const llvm::DebugLoc &Where, const llvm::Function &F);
+
+/// The demangled name, without parameters.
+std::string sourceName(const llvm::Function &F);
+
+/// The variable's name, from the symbol table or debug information, or else
+/// the identifier that the source has at Use. Empty if there is none.
+std::string sourceName(llvm::Value &V, const llvm::DebugLoc &Use);
+
+} // namespace offload
+
+#endif // OFFLOAD_PASSES_SUPPORT_SOURCE_H

@@ -1,0 +1,101 @@
+//===- Ptx.cpp - Kernels for NVIDIA GPUs ----------------------------------===//
+
+#include "Kernel/Kernels.h"
+#include "Support/Math.h"
+#include "Target/Backend.h"
+#include "Target/Targets.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IRReader/IRReader.h"
+#include "llvm/Linker/Linker.h"
+#include "llvm/Passes/PassBuilder.h"
+#include "llvm/Support/SourceMgr.h"
+
+using namespace llvm;
+using namespace offload;
+
+/// The oldest that has everything used, so that old drivers accept it too.
+static constexpr StringLiteral Processor = "sm_70", PtxVersion = "+ptx63";
+
+static Value *lowerCall(IRBuilder<> &B, CallInst &Call) {
+  Function *Callee = Call.getCalledFunction();
+  SmallVector<Value *, 3> Arguments(Call.args());
+  if (std::optional<StringRef> Name = neutralMathName(*Callee))
+    return callPure(B, "__nv_" + *Name + (Arguments[0]->getType()->isFloatTy() ? "f" : ""),
+                    Call.getType(), Arguments);
+  bool IsIndex = Callee->getName() == neutral::ThreadIndex;
+  if (!IsIndex && Callee->getName() != neutral::ThreadCount)
+    return nullptr;
+  auto Register = [&](StringRef Name) {
+    char Axis = "xyz"[cast<ConstantInt>(Arguments[0])->getZExtValue()];
+    return B.CreateZExt(
+        callPure(B, "llvm.nvvm.read.ptx.sreg." + Name + "." + Twine(Axis), B.getInt32Ty(), {}),
+        B.getInt64Ty());
+  };
+  Value *Groups = Register(IsIndex ? "ctaid" : "nctaid");
+  Value *Threads = B.CreateNUWMul(Groups, Register("ntid"));
+  return IsIndex ? B.CreateNUWAdd(Threads, Register("tid")) : Threads;
+}
+
+static Error linkLibdevice(Module &M, const Options &Opts) {
+  auto Needed = find_if(M, [](Function &F) { return F.getName().starts_with("__nv_"); });
+  if (Needed == M.end())
+    return Error::success();
+  SMDiagnostic Problem;
+  std::unique_ptr<Module> Library;
+  if (!Opts.Libdevice.empty())
+    Library = getLazyIRFileModule(Opts.Libdevice, Problem, M.getContext());
+  if (!Library)
+    return createStringError(
+        "it calls " + Needed->getName().drop_front(5) +
+        ", which needs libdevice.10.bc from the CUDA toolkit; name that file with "
+        "-offload-libdevice");
+  Library->setTargetTriple(M.getTargetTriple());
+  Library->setDataLayout(M.getDataLayout());
+  if (Linker::linkModules(M, std::move(Library), Linker::LinkOnlyNeeded))
+    return createStringError("cannot link " + Opts.Libdevice);
+  for (GlobalValue &Symbol : M.global_values()) {
+    auto *F = dyn_cast<Function>(&Symbol);
+    if (Symbol.isDeclaration() && Symbol.getName().starts_with("__nv_"))
+      return createStringError("libdevice lacks " + Symbol.getName());
+    if (!Symbol.isDeclaration() && !Symbol.hasAppendingLinkage() &&
+        (!F || F->getCallingConv() != CallingConv::PTX_Kernel))
+      Symbol.setLinkage(GlobalValue::InternalLinkage);
+  }
+  // Keep denormals, and round square roots correctly.
+  M.setModuleFlag(Module::Override, "nvvm-reflect-ftz", uint32_t(0));
+  M.setModuleFlag(Module::Override, "nvvm-reflect-prec-sqrt", uint32_t(1));
+  return Error::success();
+}
+
+static void optimize(Module &M, TargetMachine &Machine) {
+  LoopAnalysisManager Loops;
+  FunctionAnalysisManager Functions;
+  CGSCCAnalysisManager CallGraph;
+  ModuleAnalysisManager Modules;
+  PipelineTuningOptions Tuning;
+  Tuning.LoopVectorization = Tuning.SLPVectorization = false;
+  PassBuilder Builder(&Machine, Tuning);
+  Builder.registerModuleAnalyses(Modules);
+  Builder.registerCGSCCAnalyses(CallGraph);
+  Builder.registerFunctionAnalyses(Functions);
+  Builder.registerLoopAnalyses(Loops);
+  Builder.crossRegisterProxies(Loops, Functions, CallGraph, Modules);
+  Builder.buildPerModuleDefaultPipeline(OptimizationLevel::O2).run(M, Modules);
+}
+
+Expected<std::string> offload::emitPtx(Module &M, const Options &Opts) {
+  // Only what the source allows is fused, as on a host with such instructions.
+  TargetOptions Rounding;
+  Rounding.AllowFPOpFusion = Opts.StrictFp ? FPOpFusion::Strict : FPOpFusion::Standard;
+  auto Machine = selectTarget(M, "nvptx64-nvidia-cuda", Processor, PtxVersion, Rounding);
+  if (!Machine)
+    return Machine.takeError();
+  for (Function &F : M)
+    if (!F.isDeclaration())
+      F.setCallingConv(CallingConv::PTX_Kernel);
+  replaceCalls(M, lowerCall);
+  if (Error E = linkLibdevice(M, Opts))
+    return E;
+  optimize(M, **Machine);
+  return generateCode(M, **Machine, CodeGenFileType::AssemblyFile);
+}
