@@ -78,7 +78,8 @@ void offload::explainPlan(const Plan &P, const Loop &Original, const Remarks &Te
                  Text + ": it " + roleOf(P, U.root()) + "; " + copies(P));
 
   SmallVector<Loop *, 4> Copies = U.Loops.getLoopsInPreorder();
-  for (const Loop *Inner : drop_begin(Original.getLoopsInPreorder())) {
+  SmallVector<const Loop *, 4> Nest = Original.getLoopsInPreorder();
+  for (const Loop *Inner : drop_begin(Nest)) {
     auto *Copy = find_if(Copies, [&](Loop *L) {
       return L != &U.root() && L->getStartLoc() == Inner->getStartLoc();
     });

@@ -223,7 +223,8 @@ void BodyEmitter::emit(const Statement &S, ArrayRef<Value *> Values) {
 
   // What comes from outside is computed first, where it dominates every use.
   BasicBlock *Header = S.Parent->getHeader();
-  for (auto [Phi, Running] : zip_first(Folds.Phis, Folds.current()))
+  States::State State = Folds.current();
+  for (auto [Phi, Running] : zip_first(Folds.Phis, State))
     Copies[carrierIn(*S.Parent, Phi)] = Running;
   for (BasicBlock *Block : S.Blocks)
     for (Instruction &I : *Block) {
