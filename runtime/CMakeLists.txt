@@ -45,6 +45,7 @@ set(backend_sources
   cpu/HostDevice.cpp
   cuda/CudaDevice.cpp
   cuda/Driver.cpp
+  cuda/Replay.cpp
   cuda/StagingRing.cpp
   opencl/ClDevice.cpp
   opencl/Courier.cpp

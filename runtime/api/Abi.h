@@ -217,7 +217,7 @@ constexpr Word SliceAlignment = 64;
 constexpr Word Fanout = 64;
 
 struct Control {
-  Word Launch; ///< Counts __offload_launch calls in an attempt, from one.
+  Word Launch; ///< Counts an attempt's launches from one, if UnitFallible.
   Word First;  ///< [First, Last) of the outermost extent: all of it, unless the
   Word Last;   ///< launch is split. Results are combined in that order.
   Word Threads;

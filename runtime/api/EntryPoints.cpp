@@ -82,6 +82,8 @@ void forHost(Frame *F, Site *Where, Callback Body) {
 template <typename Callback> void forMappings(Site *Where, Callback Body) {
   KeepErrno Errno;
   ensureStarted();
+  Mappings::get().checkNotOrphaned();
+  Coherence::Scope Open(threadState().View);
   Meter Before = threadMeter();
   Error Failed = Body(Mappings::get());
   updateFastPath();
@@ -97,6 +99,7 @@ Range rangeOf(const void *P, Word Bytes) {
 [[gnu::noinline]] void enterSlowly(Frame *F) {
   KeepErrno Errno;
   ensureStarted();
+  Mappings::get().checkNotOrphaned();
   FrameState &State = stateOf(F);
   State.Resident = Coherence::isSharing();
   if (!settings().isObserved())

@@ -74,15 +74,24 @@ static void leaveDrivers() {
 // Fork
 //===----------------------------------------------------------------------===//
 
+static thread_local bool HasSettledMappings;
+
 static void beforeFork() {
-  Mappings::get().Mutex.lock();
-  Mappings::get().writeAllBack();
+  // A driver may fork to run its compiler, from inside a call or on a thread of
+  // its own. Calling it then, or waiting for a thread that is, would hang.
+  HasSettledMappings =
+      !Coherence::isSharing() || (ThisThread && !ThisThread->View.isInScope());
+  if (HasSettledMappings) {
+    Mappings::get().Mutex.lock();
+    Mappings::get().writeAllBack();
+  }
   Records::get().Mutex.lock();
 }
 
 static void afterForkInParent() {
   Records::get().Mutex.unlock();
-  Mappings::get().Mutex.unlock();
+  if (HasSettledMappings)
+    Mappings::get().Mutex.unlock();
 }
 
 /// What leads to a driver or to another thread is leaked rather than freed.
@@ -90,7 +99,7 @@ static void afterForkInChild() {
   IsForkedChild = true;
   Records::get().Mutex.unlock();
   Records::get().clearCounts();
-  Mappings::get().abandonDevices();
+  Mappings::get().abandonDevices(HasSettledMappings);
   ThisThread = nullptr;
   pthread_setspecific(ThreadKey, nullptr);
   abandonHostThreads();

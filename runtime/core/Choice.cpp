@@ -114,7 +114,7 @@ const Option &Chooser::pickHost() {
   double Loss = Other.samples() ? Other.Seconds - Best.Seconds
                                 : std::min(Other.Seconds - Best.Seconds,
                                            Best.Seconds < 1e-3 ? 0 : HUGE_VAL);
-  double Spent = Best.Seconds * double(Best.samples());
+  double Spent = Best.Seconds * double(std::max(Best.samples(), Run.Memo.Runs));
   if (Other.samples() < Timing::WarmSamples)
     IsExploring = Spent > 20 * Loss * double(Other.samples() + 1);
   else // The machine's load may have changed.
@@ -206,10 +206,11 @@ Choice Chooser::decide(bool HostOnly) {
     considerStarting(HostSeconds);
   if (!HostOnly && accelerators() && pickAccelerator(HostSeconds))
     Picked = &Accelerator;
-  // Timing an accelerator means waiting for it.
-  bool Measures = Picked != &Accelerator ||
-                  Picked->samples() < Timing::WarmSamples ||
-                  Run.Memo.Runs % 64 == 0;
+  // Timing an accelerator means waiting for it, and short loops would notice
+  // even the clock.
+  bool Measures = Picked->samples() < Timing::WarmSamples ||
+                  (Picked != &Accelerator && Picked->Seconds > 1e-4) ||
+                  Run.Memo.Runs % (Picked == &Accelerator ? 64 : 16) == 0;
   return {Picked->On, Measures ? Picked->Known : nullptr,
           Run.Region ? explain(*Picked) : std::string()};
 }

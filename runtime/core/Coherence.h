@@ -30,6 +30,8 @@ public:
 
   /// Whether any thread may keep mapped ranges on a device. Needs no Scope.
   static bool isSharing();
+  /// Whether it holds the lock of the mapped ranges.
+  bool isInScope() const { return Shared; }
   /// Whether host accesses have to ask first. Needs no Scope.
   bool isResident() const;
 

@@ -16,12 +16,12 @@ Buffer::~Buffer() {
 }
 
 Error Device::whyLost() const {
-  std::scoped_lock Lock(Mutex);
+  std::scoped_lock Lock(LossMutex);
   return LossReason;
 }
 
 Error Device::markLost(Error Why) {
-  std::scoped_lock Lock(Mutex);
+  std::scoped_lock Lock(LossMutex);
   if (!Lost.exchange(true))
     LossReason = Why;
   return Why;
@@ -86,7 +86,6 @@ Error Device::allocate(uint64_t Bytes, Buffer &Result) {
     if (InUse + Size > capacity())
       return Full("its limit is", capacity());
     shrinkPool(capacity() - InUse - Size);
-    // The back end may find the device lost, which takes the lock.
     InUse += Size;
     Lock.unlock();
     Error Failed = allocateMemory(Size, Memory);

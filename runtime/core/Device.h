@@ -187,8 +187,9 @@ private:
 
   const DeviceInfo Info;
   std::atomic<bool> Lost = false;
-  mutable std::mutex Mutex;
+  mutable std::mutex LossMutex;
   Error LossReason;
+  mutable std::mutex Mutex;
   std::multimap<uint64_t, Word> Pool;
   uint64_t Pooled = 0, InUse = 0, Peak = 0;
   std::mutex BuildMutex;
@@ -204,6 +205,10 @@ template <typename Command> Error persistently(Device &On, Command Issue) {
     return On.whyLost();
   Error Failed = Issue();
   return Failed && !On.isLost() ? Issue() : Failed;
+}
+
+inline Error waitFor(Device &On) {
+  return persistently(On, [&] { return On.finish(); });
 }
 
 } // namespace offload::rt

@@ -259,10 +259,10 @@ Error Launcher::runMain(const Kernel &K, const Extents &Sizes, uint64_t Items) {
   Grid Shape = gridOver(Info, Main, Sizes, Trial.Size);
   if (!Trial.Timed)
     return issue(K, EntryMain, Shape);
-  OFFLOAD_TRY(On.finish());
+  OFFLOAD_TRY(waitFor(On));
   double Start = now();
   OFFLOAD_TRY(issue(K, EntryMain, Shape));
-  OFFLOAD_TRY(On.finish());
+  OFFLOAD_TRY(waitFor(On));
   It->second.record(Trial.Size, (now() - Start) / double(Items));
   return {};
 }
@@ -325,7 +325,9 @@ Error Launcher::launch(const Placement &Place, const Kernel &K, Extents Sizes,
                        const Word *Words, Word Count, Word First, Word Last) {
   Sizes[K.Rank ? K.Rank - 1 : 0] = Last - First;
   uint64_t Items = itemsOf(Sizes);
-  Control = {Count, First, Last, 0, 0, 0, 0};
+  // Launches that are all alike can be replayed.
+  Control = {
+      Run.Unit.Flags & UnitFallible ? Count : 1, First, Last, 0, 0, 0, 0};
   if (K.Flags & KernelFolds) {
     Control.Threads = threadsFor(K, Items);
     OFFLOAD_TRY(resetAux(K, Control.Threads));
@@ -338,7 +340,7 @@ Error Launcher::launch(const Placement &Place, const Kernel &K, Extents Sizes,
   On.Launches.fetch_add(1, std::memory_order_relaxed);
   if (!isTracing())
     return {};
-  OFFLOAD_TRY(On.finish());
+  OFFLOAD_TRY(waitFor(On));
   trace("kernel", Run.Record.Where->File + ":" + std::to_string(K.Line),
         On.info().Name, Start, Items);
   return {};

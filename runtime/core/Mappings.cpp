@@ -130,7 +130,17 @@ void Mappings::writeAllBack() {
     (void)M.writeBack(Range::all(), nullptr);
 }
 
-void Mappings::abandonDevices() {
+void Mappings::checkNotOrphaned() const {
+  if (IsOrphaned)
+    die({Reason::AfterFork, "mapped ranges were left on a device that this "
+                            "child process cannot reach; unmap them first, or "
+                            "fork from a thread that has run a region"});
+}
+
+void Mappings::abandonDevices(bool IsSettled) {
+  IsOrphaned |= !IsSettled ||
+                std::any_of(Mirrors.begin(), Mirrors.end(),
+                            [](const Mirror &M) { return !M.newer().empty(); });
   new (&Mutex) std::recursive_mutex;
   new (&Mirrors) std::list<Mirror>;
 }

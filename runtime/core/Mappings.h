@@ -39,8 +39,14 @@ struct Mappings {
   /// Before the drivers shut down. A destructor may yet ask for the data, but
   /// the memory that was mapped may already be gone, so it is only kept aside.
   void evacuate();
-  /// In the child of a fork, with the lock still held by the parent's thread.
-  void abandonDevices();
+  /// In the child of a fork. \p IsSettled is whether the parent had the lock
+  /// and had called writeAllBack.
+  void abandonDevices(bool IsSettled);
+  /// Ends a child that could only see stale data.
+  void checkNotOrphaned() const;
+
+private:
+  bool IsOrphaned = false;
 };
 
 /// Makes the host current in \p Wanted, or ends the program.

@@ -228,11 +228,12 @@ Error SplitAttempt::runRound(const Kernel &K, const Extents &Sizes,
     bool IsTimed = L->Speed && &K == Yardstick &&
                    L->Speed->samples() < Timing::WarmSamples;
     if (IsTimed)
-      OFFLOAD_TRY(On.finish());
+      OFFLOAD_TRY(waitFor(On));
     double Start = IsTimed ? now() : 0;
     OFFLOAD_TRY(L->Kernels.launch(*L->Piece, K, Sizes, Words, Count, L->First,
                                   L->Next));
-    OFFLOAD_TRY(IsTimed ? On.finish() : On.submit());
+    OFFLOAD_TRY(IsTimed ? waitFor(On)
+                        : persistently(On, [&] { return On.submit(); }));
     if (IsTimed)
       L->Speed->record((now() - Start) / double(L->Next - L->First));
   }
@@ -277,7 +278,7 @@ Error SplitAttempt::launch(const Kernel &K, const int64_t *Sizes,
 
 Error SplitAttempt::finish() {
   for (Lane &L : Lanes)
-    OFFLOAD_TRY(L.Kernels.device().finish());
+    OFFLOAD_TRY(waitFor(L.Kernels.device()));
   return {};
 }
 

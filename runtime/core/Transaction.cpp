@@ -75,7 +75,8 @@ Error WholeAttempt::runKernels(bool Wait) {
   double Start = Run.IsTimed ? now() : 0;
   if (Error Stopped = Run.drive(*this); Stopped && !Kernels.hasFailed())
     return Stopped;
-  OFFLOAD_TRY(Wait || Run.IsTimed ? On.finish() : On.submit());
+  OFFLOAD_TRY(persistently(
+      On, [&] { return Wait || Run.IsTimed ? On.finish() : On.submit(); }));
   if (Run.IsTimed)
     threadMeter().KernelSeconds += now() - Start;
   OFFLOAD_TRY(Kernels.collect(Found, Run.Call.Result));

@@ -9,6 +9,7 @@
 
 #include "core/Meter.h"
 #include "cuda/Builtins.h"
+#include "cuda/Replay.h"
 #include "cuda/StagingRing.h"
 #include "support/Library.h"
 #include "support/RangeSet.h"
@@ -49,7 +50,7 @@ public:
   CudaDevice(const Driver &Cu, const DeviceInfo &Info, int Id, Handle Context,
              Handle Stream)
       : Device(Info), Cu(Cu), Id(Id), Context(Context), Stream(Stream),
-        Ring(Cu, Context, Stream) {}
+        Ring(Cu, Context, Stream), Queue(Cu, Stream) {}
 
   Error upload(Location To, const void *From, uint64_t Bytes) override {
     return uploadPieces(
@@ -64,10 +65,12 @@ public:
         });
   }
   Error uploadPieces(Location To, uint64_t Bytes, PieceFunction Fill) override {
+    OFFLOAD_TRY(submit());
     return triage(Ring.upload(To.Memory + To.Offset, Bytes, Fill));
   }
   Error downloadPieces(Location From, uint64_t Bytes,
                        PieceFunction Read) override {
+    OFFLOAD_TRY(submit());
     return triage(Ring.download(From.Memory + From.Offset, Bytes, Read));
   }
   Error copy(Location To, Location From, uint64_t Bytes) override {
@@ -80,6 +83,7 @@ public:
   }
   Error launch(const Function &Entry, const Grid &Shape,
                const Arguments &Values) override;
+  Error submit() override;
   Error finish() override {
     return call("cuStreamSynchronize", Cu.StreamSynchronize, Stream);
   }
@@ -98,6 +102,7 @@ private:
   Error call(const char *Name, Signature *Call, Values... Arguments) {
     ContextScope Current(Cu, Context);
     OFFLOAD_TRY(triage(Current.status()));
+    OFFLOAD_TRY(triage(Queue.settle()));
     return triage(Cu.check(Name, Call(Arguments...)));
   }
   Error triage(Error Outcome);
@@ -108,6 +113,7 @@ private:
   int Id;
   Handle Context, Stream;
   StagingRing Ring;
+  Replay Queue;
 
   std::mutex LazyMutex;
   Handle BuiltinModule = nullptr;
@@ -123,7 +129,8 @@ Error CudaDevice::triage(Error Outcome) {
   if (!Outcome)
     return {};
   ContextScope Current(Cu, Context);
-  bool IsSticky = Current.status() || Cu.StreamSynchronize(Stream) != Success;
+  bool IsSticky = Queue.hasDropped() || Current.status() ||
+                  Cu.StreamSynchronize(Stream) != Success;
   return IsSticky ? markLost(Outcome) : Outcome;
 }
 
@@ -143,16 +150,17 @@ Error CudaDevice::fill(Location To, uint64_t Bytes, Word Pattern) {
 
 Error CudaDevice::launch(const Function &Entry, const Grid &Shape,
                          const Arguments &Values) {
-  // Every argument is a word, so they are already laid out as the kernel wants.
-  constexpr Address EndOfList = 0, BufferPointer = 1, BufferSize = 2;
-  size_t Bytes = Values.size() * sizeof(Word);
-  std::array<void *, 5> Extra = {
-      pointerTo(BufferPointer), const_cast<Word *>(Values.data()),
-      pointerTo(BufferSize), &Bytes, pointerTo(EndOfList)};
-  const auto &Groups = Shape.Groups, &Group = Shape.Group;
-  return call("cuLaunchKernel", Cu.LaunchKernel, Entry.Handle, Groups[0],
-              Groups[1], Groups[2], Group[0], Group[1], Group[2], 0, Stream,
-              nullptr, Extra.data());
+  ContextScope Current(Cu, Context);
+  OFFLOAD_TRY(triage(Current.status()));
+  return triage(Queue.launch(Entry.Handle, Shape, Values));
+}
+
+Error CudaDevice::submit() {
+  if (!Queue.isWatching())
+    return {};
+  ContextScope Current(Cu, Context);
+  OFFLOAD_TRY(triage(Current.status()));
+  return triage(Queue.settle());
 }
 
 Error CudaDevice::allocateMemory(uint64_t Bytes, Word &Memory) {
@@ -164,10 +172,9 @@ Error CudaDevice::allocateMemory(uint64_t Bytes, Word &Memory) {
 
 void CudaDevice::freeMemory(Word Memory) {
   // Queued commands may still use it.
-  if (ContextScope Current(Cu, Context); !Current.status()) {
-    Cu.StreamSynchronize(Stream);
-    Cu.MemFree(Memory);
-  }
+  if (!persistently(*this, [this] { return finish(); }))
+    (void)persistently(*this,
+                       [&] { return call("cuMemFree", Cu.MemFree, Memory); });
 }
 
 Error CudaDevice::load(const char *Ptx, Handle &Module) {

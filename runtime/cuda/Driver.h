@@ -16,10 +16,10 @@ namespace offload::rt::cu {
 
 using Result = int;
 using Pointer = uint64_t;
-/// Any of CUcontext, CUstream, CUevent, CUmodule and CUfunction.
+/// Any of CUcontext, CUstream, CUevent, CUmodule and the rest.
 using Handle = void *;
 
-constexpr Result Success = 0, OutOfMemory = 2, NoDevice = 100;
+constexpr Result Success = 0, OutOfMemory = 2;
 
 enum Attribute : int {
   MaxBlockX = 2, // Y and Z follow.
@@ -33,6 +33,8 @@ enum Attribute : int {
 constexpr int ComputeModeProhibited = 2;
 constexpr int FunctionMaxThreads = 0;
 constexpr int JitErrorLog = 5, JitErrorLogBytes = 6;
+constexpr int CaptureRelaxed = 2;
+constexpr uint64_t LaunchEnd = 0, LaunchBuffer = 1, LaunchBufferBytes = 2;
 constexpr unsigned StreamNonBlocking = 1, EventWithoutTiming = 2;
 
 // The second column is the version that the driver's header selects.
@@ -51,6 +53,12 @@ constexpr unsigned StreamNonBlocking = 1, EventWithoutTiming = 2;
   X(CtxPopCurrent, "_v2", Handle *)                                            \
   X(StreamCreate, "", Handle *, unsigned)                                      \
   X(StreamSynchronize, "", Handle)                                             \
+  X(StreamBeginCapture, "_v2", Handle, int)                                    \
+  X(StreamEndCapture, "", Handle, Handle *)                                    \
+  X(GraphInstantiateWithFlags, "", Handle *, Handle, unsigned long long)       \
+  X(GraphLaunch, "", Handle, Handle)                                           \
+  X(GraphDestroy, "", Handle)                                                  \
+  X(GraphExecDestroy, "", Handle)                                              \
   X(EventCreate, "", Handle *, unsigned)                                       \
   X(EventRecord, "", Handle, Handle)                                           \
   X(EventSynchronize, "", Handle)                                              \

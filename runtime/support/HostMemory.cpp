@@ -107,28 +107,45 @@ Range readablePrefix(Range R) {
   return R;
 }
 
+namespace {
+struct MemoryMap {
+  RangeSet Readable;
+  /// Those with no file behind them. Past a file's end, reading faults.
+  RangeSet Anonymous;
+};
+} // namespace
+
+static MemoryMap readMemoryMap() {
+  MemoryMap Map;
+  std::string Text = readFile("/proc/self/maps").value_or("");
+  for (std::string_view Line : split(Text, '\n')) {
+    // 7f00a000-7f00c000 rw-p 00000000 00:00 0 ...
+    std::vector<std::string_view> Fields = split(Line.substr(0, 96), ' ');
+    size_t Dash = Fields[0].find('-');
+    Range Mapping;
+    if (Fields.size() < 5 || Fields[1].substr(0, 1) != "r" ||
+        !parse(Fields[0].substr(0, Dash), Mapping.Begin, 16) ||
+        !parse(Fields[0].substr(Dash + 1), Mapping.End, 16))
+      continue;
+    Map.Readable.add(Mapping);
+    if (Fields[4] == "0")
+      Map.Anonymous.add(Mapping);
+  }
+  return Map;
+}
+
 bool isReadable(Range R) {
-  return R.empty() || isPlainlyReadable(R) || readablePrefix(R) == R;
+  return R.empty() || isPlainlyReadable(R) ||
+         (R.size() > 8 * MiB && readMemoryMap().Anonymous.contains(R)) ||
+         readablePrefix(R) == R;
 }
 
 Range readableHull(Range R) {
   auto IsReadable = [](Address A) { return isReadable({A, A + 1}); };
   if (R.empty() || (IsReadable(R.Begin) && IsReadable(R.End - 1)))
     return R;
-  std::optional<std::string> Maps = readFile("/proc/self/maps");
-  if (!Maps)
-    return R;
-  Range Hull;
-  for (std::string_view Line : split(*Maps, '\n')) {
-    // 7f00a000-7f00c000 rw-p ...
-    size_t Dash = Line.find('-'), Space = Line.find(' ');
-    Range Mapping;
-    if (Space != std::string_view::npos && Line.substr(Space, 2) == " r" &&
-        parse(Line.substr(0, Dash), Mapping.Begin, 16) &&
-        parse(Line.substr(Dash + 1, Space - Dash - 1), Mapping.End, 16))
-      Hull = Hull.hull(Mapping & R);
-  }
-  return Hull;
+  RangeSet Readable = readMemoryMap().Readable;
+  return Readable.empty() ? R : (Readable & R).hull();
 }
 
 bool isMapped(Range R) {
@@ -152,12 +169,19 @@ bool readCarefully(void *To, Range From) {
   return true;
 }
 
-[[gnu::no_sanitize("address", "thread")]] void readUnchecked(void *To,
-                                                             Range From) {
+void readUnchecked(void *To, Range From) {
   // Volatile, or the compiler would make it a call of memcpy.
-  const volatile char *In = pointerTo(From.Begin);
-  for (uint64_t I = 0, Size = From.End - From.Begin; I < Size; ++I)
-    static_cast<char *>(To)[I] = In[I];
+  auto Copy = [&](auto Unit) __attribute__((no_sanitize("address", "thread"))) {
+    for (Address A = From.Begin; A < From.End; A += sizeof Unit) {
+      Unit = *reinterpret_cast<const volatile decltype(Unit) *>(pointerTo(A));
+      __builtin_memcpy(static_cast<char *>(To) + (A - From.Begin), &Unit,
+                       sizeof Unit);
+    }
+  };
+  Address Both = From.Begin | From.End;
+  Both % 8 == 0   ? Copy(uint64_t())
+  : Both % 4 == 0 ? Copy(uint32_t())
+                  : Copy(char());
 }
 
 bool isSanitized() {

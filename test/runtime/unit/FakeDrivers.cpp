@@ -61,10 +61,13 @@ struct State {
   std::deque<std::function<void()>> Queue;
   uint64_t Ran = 0; ///< Commands that have left the queue.
   std::deque<uint64_t> Events;
+  using Graph = std::vector<std::function<void()>>;
+  Graph *Capture = nullptr;
+  long Graphs = 0;
 
-  long Calls = 0, FailAt = 0, Waits = 0;
+  long Calls = 0, FailAt = 0, Waits = 0, LaunchCalls = 0;
   bool ForGood = false, IsInitialised = false;
-  const char *Failed = "", *BuildLog = nullptr;
+  const char *BuildLog = nullptr;
   uint64_t Memory = 1 << 30, Used = 0;
   unsigned BestSize = 0, LastSize = 0;
   double Penalty = 0;
@@ -83,9 +86,8 @@ void require(bool Holds, const char *Rule) {
 bool isLost() { return S.ForGood && S.Calls >= S.FailAt; }
 
 bool fails(const char *Call) {
-  if (++S.Calls == S.FailAt)
-    S.Failed = Call;
-  return S.Calls == S.FailAt || isLost();
+  S.LaunchCalls += std::strstr(Call, "Launch") != nullptr;
+  return ++S.Calls == S.FailAt || isLost();
 }
 
 void requireWithin(const std::map<Address, uint64_t> &Blocks, Address At,
@@ -189,7 +191,7 @@ void fake::preferGroupSize(unsigned BestSize, double Seconds) {
   S.Penalty = Seconds;
 }
 long fake::callCount() { return S.Calls; }
-const char *fake::failedCall() { return S.Failed; }
+long fake::launchCalls() { return S.LaunchCalls; }
 unsigned fake::lastGroupSize() { return S.LastSize; }
 bool fake::isInitialised() {
   LOCKED;
@@ -203,6 +205,7 @@ uint64_t fake::pinnedBytes() {
   return Total;
 }
 long fake::waitCount() { return S.Waits; }
+long fake::liveGraphs() { return S.Graphs; }
 int fake::contextDepth() { return Contexts; }
 
 //===----------------------------------------------------------------------===//
@@ -279,6 +282,30 @@ int cuStreamSynchronize(void *) {
   CU_IN_CONTEXT;
   return wait(), 0;
 }
+int cuStreamBeginCapture_v2(void *, int) {
+  CU_IN_CONTEXT;
+  return S.Capture = new State::Graph, ++S.Graphs, 0;
+}
+int cuStreamEndCapture(void *, void **Graph) {
+  LOCKED;
+  return *Graph = std::exchange(S.Capture, nullptr), 0;
+}
+int cuGraphInstantiateWithFlags(void **Built, void *Graph, unsigned long long) {
+  CU_IN_CONTEXT;
+  return *Built = new State::Graph(*static_cast<State::Graph *>(Graph)),
+         ++S.Graphs, 0;
+}
+int cuGraphLaunch(void *Built, void *) {
+  CU_IN_CONTEXT;
+  for (const auto &Node : *static_cast<State::Graph *>(Built))
+    S.Queue.push_back(Node);
+  return 0;
+}
+int cuGraphDestroy(void *Graph) {
+  LOCKED;
+  return delete static_cast<State::Graph *>(Graph), --S.Graphs, 0;
+}
+int cuGraphExecDestroy(void *Built) { return cuGraphDestroy(Built); }
 int cuEventCreate(void **Event, unsigned) {
   CU_IN_CONTEXT;
   return *Event = &S.Events.emplace_back(), 0;
@@ -356,6 +383,10 @@ int cuLaunchKernel(void *Function, unsigned GX, unsigned GY, unsigned GZ,
   queueLaunch(static_cast<Kernel *>(Function)->Body,
               {Words, Words + *static_cast<size_t *>(Extra[3]) / sizeof(Word)},
               {GX, GY, GZ}, {X, Y, Z});
+  if (S.Capture) {
+    S.Capture->push_back(S.Queue.back());
+    S.Queue.pop_back();
+  }
   return 0;
 }
 

@@ -21,8 +21,8 @@ void defineKernel(const char *Name, offload::abi::HostEntry Body);
 /// the device is lost: every later call fails too, and queued work is dropped.
 void failCall(long Index, bool ForGood);
 long callCount();
-/// The call that failed first, or "".
-const char *failedCall();
+/// Calls of cuLaunchKernel and cuGraphLaunch.
+long launchCalls();
 
 void failBuilds(const char *Log);
 void limitMemory(uint64_t Bytes);
@@ -33,6 +33,7 @@ unsigned lastGroupSize();
 
 bool isInitialised();
 long liveBuffers();
+long liveGraphs();
 uint64_t pinnedBytes();
 long waitCount();
 /// How many CUDA contexts are pushed on this thread.
