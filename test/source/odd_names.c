@@ -11,7 +11,7 @@ static long größe(int *données, int n) {
   for (int i = 0; i < n; ++i)
     données[i] = i % 13;
   for (int i = 1; i < n; ++i)
-    données[i] = (données[i - 1] * données[i] + 1) % 1000;
+    données[i] = (données[i / 2] * données[i] + 1) % 1000;
   for (int i = 0; i < n; ++i)
     sum += données[i];
   exit_gpu();

@@ -46,7 +46,7 @@ def ran_in_parallel(region):
 
 
 def problems(path, wanted, device=None, source=None):
-    regions = json.loads(path.read_text())["regions"]
+    regions = json.loads(path.read_text())["regions"] if path.exists() else []
     if not regions:
         yield "no region ran"
     serial = [loop for region in regions for loop in region["serial_loops"]]

@@ -103,14 +103,13 @@ def problems_of(serial, offloaded, folder, args):
         yield "the serial build gave nothing to compare"
     for device in args.devices.split(","):
         record, report = folder / f"{device}.record", folder / f"{device}.json"
-        got = recorded_run(
-            offloaded,
-            record,
-            OFFLOAD_DEVICE=device,
-            OFFLOAD_REPORT=str(report),
-            OFFLOAD_CACHE_DIR=str(folder / "cache"),
+        settings = {
+            "OFFLOAD_DEVICE": device,
+            "OFFLOAD_REPORT": str(report),
+            "OFFLOAD_CACHE_DIR": str(folder / "cache"),
             **dict(setting.split("=", 1) for setting in args.env),
-        )
+        }
+        got = recorded_run(offloaded, record, **settings)
         found = []
         if got.returncode != wanted.returncode:
             found.append(f"exit status {got.returncode}, should be {wanted.returncode}")

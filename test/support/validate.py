@@ -10,7 +10,7 @@ from pathlib import Path
 
 def commands(image):
     if image.suffix == ".spv":
-        yield ["spirv-val", "--target-env", "opencl2.2", image]
+        yield ["spirv-val", "--target-env", "spv1.2", image]
         yield ["llvm-spirv-19", "-r", image, "-o", os.devnull]
     else:
         # CUDA 13's ptxas no longer targets sm_70, but still reads its PTX.

@@ -67,7 +67,7 @@ static void costly(void) {
     printf("%u\n", a[5]);
   }
   for (int i = 1; i < N; ++i)
-    a[i] = a[i - 1] * a[i - 1] + a[i];
+    a[i] = a[i / 2] * 3 + a[i];
   usleep(200000);
   exit_gpu();
 }

@@ -1,7 +1,7 @@
 // A region that falls back to serial code must see the mapped array's current
 // contents.
 //
-// RUN: %differential %s --launched
+// RUN: %differential %s --launched --serial overlapping-arrays
 
 #include <offload.h>
 

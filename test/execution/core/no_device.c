@@ -1,6 +1,6 @@
 // Without a usable device the program still gives its answer.
 //
-// RUN: %differential %s --serial any --env OFFLOAD_DEVICE=cuda:99
+// RUN: %differential %s --serial no-device --devices cuda:99
 
 #include <offload.h>
 

@@ -1,7 +1,7 @@
 // Arrays that overlap at run time make the loop a recurrence: the guard must
 // notice.
 //
-// RUN: %differential %s --serial any
+// RUN: %differential %s --launched --serial overlapping-arrays
 
 #include <offload.h>
 

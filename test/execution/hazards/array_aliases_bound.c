@@ -1,7 +1,7 @@
 // The loop's bound, and then a scalar operand, is an element of the array that
 // the loop writes.
 //
-// RUN: %differential %s --launched
+// RUN: %differential %s --launched --serial overlapping-arrays
 
 #include "check.h"
 #include <offload.h>

@@ -1,7 +1,7 @@
 // Regions run in a global's constructor, and in a destructor and an atexit
 // handler registered before the first region.
 //
-// RUN: %differential %s --launched
+// RUN: %differential %s --parallel
 
 #include "check.h"
 #include <offload.h>

@@ -1,7 +1,7 @@
 // Elements are bit-fields, misaligned members, unions, bools and single bits
 // that share a word with their neighbours.
 //
-// RUN: %differential %s --launched
+// RUN: %differential %s --parallel
 
 #include "check.h"
 #include <offload.h>

@@ -1,7 +1,7 @@
 // Output, anti and flow dependences hide in loops whose statements each look
 // element-wise.
 //
-// RUN: %differential %s --serial any
+// RUN: %differential %s --serial loop-carried-dependence
 
 #include "check.h"
 #include <offload.h>

@@ -1,7 +1,7 @@
 // An assertion fails late in an in-place update of earlier results, and the
 // abort handler sees every write so far.
 //
-// RUN: %differential %s --launched
+// RUN: %differential %s --launched --serial rare-path
 
 #undef NDEBUG
 #include "check.h"
@@ -16,7 +16,7 @@ static void on_abort(int number) {
   check_bytes("level", level, sizeof level);
   check_bytes("after", after, sizeof after);
   check_bytes("untouched_since", untouched_since, sizeof untouched_since);
-  _Exit(number == SIGABRT ? 42 : 2);
+  exit(number == SIGABRT ? 42 : 2);
 }
 
 int main(void) {

@@ -1,7 +1,7 @@
 // A callee that the compiler cannot see leaves a region by longjmp, and later
 // regions must not count as nested in it.
 //
-// RUN: %differential %s --launched
+// RUN: %differential %s --parallel
 
 #include "check.h"
 #include <offload.h>

@@ -1,7 +1,7 @@
 // Indices of 8, 16 and 32 bits wrap around, so a subscript that looks linear
 // revisits or jumps.
 //
-// RUN: %differential %s --launched
+// RUN: %differential %s --launched --serial index-overflow
 
 #include "check.h"
 #include <offload.h>

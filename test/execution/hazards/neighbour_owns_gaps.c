@@ -1,7 +1,7 @@
 // The region writes the even bytes of an array while another thread keeps
 // counting in the odd ones.
 //
-// RUN: %differential %s --launched --flags='-pthread'
+// RUN: %differential %s --parallel --flags='-pthread'
 
 #include "check.h"
 #include <offload.h>

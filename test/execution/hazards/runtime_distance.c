@@ -1,7 +1,7 @@
 // One loop is parallel or not according to a distance that changes from call to
 // call.
 //
-// RUN: %differential %s --serial any
+// RUN: %differential %s --launched --serial dependence-at-these-sizes
 
 #include "check.h"
 #include <offload.h>

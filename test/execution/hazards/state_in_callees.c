@@ -1,7 +1,7 @@
 // The bodies look independent, but their callees keep state: a static local, a
 // global, rand, malloc and printf.
 //
-// RUN: %differential %s --serial any
+// RUN: %differential %s --serial random-numbers --serial allocation
 
 #include "check.h"
 #include <offload.h>

@@ -1,7 +1,7 @@
 // Loops use long double, __int128, volatile, _Atomic and thread-local objects,
 // which have no plain device equivalent.
 //
-// RUN: %differential %s --serial any
+// RUN: %differential %s --serial unsupported-type
 
 #include "check.h"
 #include <offload.h>

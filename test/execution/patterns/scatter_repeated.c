@@ -1,6 +1,6 @@
 // The same scatter with one repeated index must give the serial answer.
 //
-// RUN: %differential %s --launched
+// RUN: %differential %s --serial conflicting-iterations
 
 #include <offload.h>
 

@@ -1,7 +1,7 @@
 // at() and throw do not stop a loop from being offloaded. When one fires, the
 // serial loop leaves exactly the writes that came before it.
 //
-// RUN: %differential %s --launched --serial any --at-least launches=2
+// RUN: %differential %s --serial rare-path --at-least launches=2
 
 #include "check.h"
 #include <offload.h>

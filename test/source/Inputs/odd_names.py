@@ -41,4 +41,4 @@ for name, content in VARIANTS.items():
         assert region["launches"] >= 2, region
         assert [loop["line"] for loop in region["serial_loops"]] == [13], region
     shown = output("offload-report", report, remarks)
-    assert "données[i - 1]" in shown and "loop-carried-dependence" in shown, shown
+    assert "données[i / 2]" in shown and "loop-carried-dependence" in shown, shown
