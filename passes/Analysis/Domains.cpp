@@ -1,7 +1,6 @@
 //===- Domains.cpp - The iterations in which each block runs --------------===//
 
 #include "Analysis/Domains.h"
-#include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/IR/PatternMatch.h"
 
 using namespace llvm;
@@ -156,9 +155,7 @@ Domain Domains::reach(BasicBlock *Block) {
 Domains::Domains(Scratch &U, Atoms &Unknowns, Integers &Values)
     : U(U), Unknowns(Unknowns), Values(Values) {
   Reached[&U.prologue()] = {Unknowns.Isl.universe(), true};
-  for (BasicBlock *Block : ReversePostOrderTraversal<Function *>(&U.function())) {
-    if (!U.root().contains(Block))
-      continue;
+  for (BasicBlock *Block : U.blocks()) {
     Domain Here = reach(Block);
     Reached[Block] = Here;
     auto *Branch = cast<BranchInst>(Block->getTerminator());

@@ -86,7 +86,7 @@ Expected<std::unique_ptr<Model>> Model::build(Scratch &U) {
   auto M = std::make_unique<Model>(U);
   M->Isl.allow(limits::ModelOperations);
   splitAfterEffects(U);
-  append_range(M->Order, ReversePostOrderTraversal<Function *>(&U.function()));
+  M->Order = U.blocks();
   M->Steps = findInductions(U);
   if (Error E = findFolds(*M))
     return E;

@@ -33,8 +33,9 @@ struct Array {
   llvm::SmallVector<unsigned> Accesses; ///< In the order of the source.
   /// In bytes, outermost first. The last is one.
   llvm::SmallVector<Polynomial, 3> Strides;
-  /// Whether different subscripts are known to mean different bytes.
-  bool IsNested = true;
+  /// From this stride on, each is a constant that the smaller ones are known to
+  /// fit inside. For those before it, the guard has to check that.
+  unsigned NestedFrom = 0;
   bool Read = false, Written = false, Checked = false;
   bool Temporary = false;
 };
@@ -75,7 +76,7 @@ struct Model {
 
   Scratch &U;
   IslContext Isl;
-  llvm::SmallVector<llvm::BasicBlock *> Order; ///< Dominators first.
+  llvm::SmallVector<llvm::BasicBlock *> Order; ///< Scratch::blocks.
   Inductions Steps;
   std::set<Reading> Distrusted;
   std::unique_ptr<Atoms> Unknowns;

@@ -236,10 +236,25 @@ bool Scratch::isInvariant(const Value *V) const {
   return !I || I->getParent() == &prologue();
 }
 
+SmallVector<BasicBlock *> Scratch::blocks() const {
+  ReversePostOrderTraversal<Function *> Order(F);
+  SmallVector<BasicBlock *> Result;
+  std::function<void(Loop &)> Append = [&](Loop &L) {
+    for (BasicBlock *Block : Order) {
+      Loop *Home = Loops.getLoopFor(Block);
+      if (Home == &L)
+        Result.push_back(Block);
+      else if (Home && Home->getParentLoop() == &L && Home->getHeader() == Block)
+        Append(*Home);
+    }
+  };
+  Append(root());
+  return Result;
+}
+
 SmallVector<Instruction *> Scratch::body() const {
   SmallVector<Instruction *> Result;
-  for (BasicBlock *Block : ReversePostOrderTraversal<Function *>(F))
-    if (root().contains(Block))
-      append_range(Result, make_pointer_range(*Block));
+  for (BasicBlock *Block : blocks())
+    append_range(Result, make_pointer_range(*Block));
   return Result;
 }

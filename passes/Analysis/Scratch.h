@@ -51,7 +51,11 @@ public:
   /// Whether the value is the same throughout the nest.
   bool isInvariant(const llvm::Value *V) const;
 
-  /// The nest's instructions, definitions before their uses.
+  /// The nest's blocks as the source has them: each after those that lead to it,
+  /// and all of a loop before what follows that loop.
+  llvm::SmallVector<llvm::BasicBlock *> blocks() const;
+
+  /// Their instructions.
   llvm::SmallVector<llvm::Instruction *> body() const;
 
   Session &S;

@@ -8,6 +8,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Analysis/Model.h"
+#include "Support/Limits.h"
 #include "llvm/IR/PatternMatch.h"
 #include <numeric>
 
@@ -99,7 +100,7 @@ void Shaper::splitSymbolic(const Polynomial &Stride) {
   if (!Content || !(Stride * Content).isValid())
     return;
   A.Strides.push_back(Stride * Content);
-  A.IsNested = false;
+  A.NestedFrom = A.Strides.size();
   for (auto [Access, Part] : zip(Uses, Parts)) {
     Access.Subscripts.push_back(Part.first.dividedBy(Content));
     Access.Rest = Part.second;
@@ -156,7 +157,8 @@ void Shaper::splitConstant(int64_t Stride, int64_t NextSmaller) {
     Fits = false;
   }
   A.Strides.push_back(Stride);
-  A.IsNested &= Fits;
+  if (!Fits)
+    A.NestedFrom = A.Strides.size();
   for (auto [Access, Quotient] : zip(Uses, Quotients)) {
     Access.Subscripts.push_back(Quotient);
     Access.Rest = Access.Rest - Quotient * Stride;
@@ -176,6 +178,12 @@ void Shaper::finish(Use &Access) {
   append_range(Result.Subscripts, Access.Subscripts);
   Result.Subscripts.push_back(Access.Rest);
   BasicBlock *Block = Result.Inst->getParent();
+  // Eliminating many counters from one sum takes exponential time.
+  for (Polynomial &Subscript : Result.Subscripts)
+    if (count_if(Subscript, [&](const auto &Term) {
+          return !Unknowns.isInvariant(Term.first);
+        }) > int(limits::CountersInSubscript))
+      Subscript = Polynomial::atom(Unknowns.addVariant(M.U.Loops.getLoopFor(Block)));
   Result.Elements = Unknowns.hide(
       imageOf(Unknowns, Result.Subscripts, Access.Domain, Result.Bytes),
       M.U.Loops.getLoopFor(Block));

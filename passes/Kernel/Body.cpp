@@ -3,7 +3,6 @@
 #include "Kernel/Body.h"
 #include "Analysis/Placeholders.h"
 #include "Analysis/Rewrites.h"
-#include "llvm/ADT/PostOrderIterator.h"
 
 using namespace llvm;
 using namespace offload;

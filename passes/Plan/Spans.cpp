@@ -16,6 +16,29 @@ static isl::set uniteAll(ArrayRef<unsigned> Accesses, Footprints Of) {
   return Result.coalesce();
 }
 
+/// Replaces the nested subscripts by the distance that they add up to. A loop over
+/// tiles whose last is cut short fills no box, but it does fill such a range.
+static isl::set flatten(const Array &A, const isl::set &Points) {
+  ArrayRef<Polynomial> Nested = ArrayRef(A.Strides).drop_front(A.NestedFrom);
+  unsigned First = dimensions(Points) - Nested.size();
+  isl_aff *Distance = isl_aff_zero_on_domain_space(Points.get_space().release());
+  for (auto [Index, Stride] : enumerate(Nested))
+    Distance = isl_aff_set_coefficient_val(
+        Distance, isl_dim_in, First + Index,
+        isl_val_int_from_si(isl_set_get_ctx(Points.get()), Stride.constantTerm()));
+  return Points.apply(isl::map::identity(Points.get_space().map_from_set())
+                          .project_out(isl::dim::out, First, Nested.size())
+                          .flat_range_product(isl::manage(isl_map_from_aff(Distance))));
+}
+
+static SmallVector<Polynomial, 3> flatStrides(const Array &A) {
+  SmallVector<Polynomial, 3> Strides(ArrayRef(A.Strides).take_front(A.NestedFrom));
+  Strides.push_back(1);
+  return Strides;
+}
+
+static bool hasTiles(const Array &A) { return A.Strides.size() > A.NestedFrom + 2; }
+
 /// Whether the accesses certainly reach every byte of the box around them.
 static bool fillBox(Model &M, ArrayRef<unsigned> Accesses, Footprints Of) {
   SmallVector<unsigned> Certain;
@@ -23,20 +46,27 @@ static bool fillBox(Model &M, ArrayRef<unsigned> Accesses, Footprints Of) {
           [&](unsigned Each) { return M.Accesses[Each].Exact; });
   if (Certain.empty())
     return false;
+  const Array &A = M.Arrays[M.Accesses[Certain[0]].Array];
   isl::set Reached = uniteAll(Certain, Of);
-  return pieces(Reached) <= 4 && isBox(Reached) &&
+  return pieces(Reached) <= 4 &&
+         (isBox(Reached) || (hasTiles(A) && isBox(flatten(A, Reached)))) &&
          (Certain.size() == Accesses.size() ||
           uniteAll(Accesses, Of).is_subset(Reached).is_true());
 }
 
 /// Sets Bytes and Merged, and drops SpanExact if the form cannot keep it.
 static void measure(Model &M, SpanPlan &Span, Footprints Of) {
-  ArrayRef<Polynomial> Strides = M.Arrays[Span.Array].Strides;
+  const Array &A = M.Arrays[Span.Array];
+  SmallVector<Polynomial, 3> Strides = A.Strides;
   isl::set Points = uniteAll(Span.Accesses, Of);
   unsigned End = Span.FirstSubscript + Strides.size();
   Points = Points.project_out(isl::dim::set, End, dimensions(Points) - End)
                .project_out(isl::dim::set, 0, Span.FirstSubscript)
                .coalesce();
+  if (hasTiles(A) && !Span.HoldsPointers && !isBox(Points)) {
+    Points = flatten(A, Points);
+    Strides = flatStrides(A);
+  }
   Span.Bytes = Box::around(Points, Strides);
   auto &Sides = Span.Bytes.Sides;
   if (Span.HoldsPointers)
@@ -187,12 +217,12 @@ static void requireNesting(Plan &P, unsigned Index) {
   SmallVector<unsigned> Proven;
   copy_if(A.Accesses, std::back_inserter(Proven),
           [&](unsigned Each) { return M.Accesses[Each].Proven; });
-  if (!A.Written || A.IsNested || Proven.empty() ||
+  if (!A.Written || !A.NestedFrom || Proven.empty() ||
       P.Shares[Index].Kind != Sharing::Disjoint)
     return;
   isl::set Points = uniteAll(Proven, [&](unsigned Each) { return M.Accesses[Each].Footprint; });
   Points = Points.project_out(isl::dim::set, 0, dimensions(Points) - A.Strides.size());
-  P.MustNest.push_back(Box::around(Points, A.Strides));
+  P.MustNest.push_back(Box::around(flatten(A, Points), flatStrides(A)));
 }
 
 void offload::planSpans(Plan &P) {

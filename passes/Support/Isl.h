@@ -9,6 +9,7 @@
 #define OFFLOAD_PASSES_SUPPORT_ISL_H
 
 #include "llvm/ADT/ArrayRef.h"
+#include <future>
 #include <isl/isl-noexceptions.h>
 #include <optional>
 
@@ -17,13 +18,13 @@ namespace offload {
 class IslContext {
 public:
   IslContext();
-  ~IslContext() { isl_ctx_free(Context); }
+  ~IslContext();
   IslContext(const IslContext &) = delete;
   IslContext &operator=(const IslContext &) = delete;
 
   isl_ctx *get() const { return Context; }
 
-  /// Starts a new budget, and forgets any failure.
+  /// Starts a new budget, and forgets any failure. Zero lifts all limits.
   void allow(unsigned long Operations);
   bool failed() const;
 
@@ -35,7 +36,11 @@ public:
   isl::id id(const std::string &Name, void *User = nullptr) const;
 
 private:
+  void stopClock();
+
   isl_ctx *Context;
+  std::promise<void> Finished;
+  std::future<void> Clock;
 };
 
 /// False if isl has failed.

@@ -13,13 +13,16 @@ constexpr unsigned NestDepth = 10;
 constexpr unsigned Instructions = 30000;
 constexpr unsigned Accesses = 4000;
 constexpr unsigned Statements = 400;
+constexpr unsigned CountersInSubscript = 5;
 
 /// OpenCL guarantees only 1,024 bytes of kernel arguments.
 constexpr unsigned KernelArguments = 128;
 
 /// Operations that isl may spend on one nest, and on rescheduling it.
-constexpr unsigned long ModelOperations = 3'000'000;
+constexpr unsigned long ModelOperations = 2'000'000;
 constexpr unsigned long SchedulerOperations = 600'000;
+/// A few operations can take very long, so processor time is limited as well.
+constexpr double ModelSeconds = 3;
 constexpr unsigned ScheduledStatements = 24;
 
 /// Instructions in one inlined callee, and in a function with regions.
