@@ -120,7 +120,8 @@ Fate FunctionOffloader::replace(BasicBlock *Header, Unit &U, Attempt Try) {
   const Plan &P = *U.How;
   std::optional<LoopCopy> Inner;
   InnerPolicy Policy;
-  if (Try.Standby < MostStandbys && (P.InnerIfNarrow || P.SplitIfNarrow || P.InnerIfFailed))
+  constexpr size_t MostLoopsForStandby = 12;
+  if (Try.Standby < MostStandbys && P.Costs.size() << Try.Standby <= MostLoopsForStandby && (P.InnerIfNarrow || P.SplitIfNarrow || P.InnerIfFailed))
     Inner = copyLoop(loopAt(Header));
   dispatch(H, loopAt(Header), *U.Copy, Inner);
   Stale = true;

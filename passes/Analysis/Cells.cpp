@@ -183,10 +183,15 @@ bool offload::promoteCells(Scratch &U) {
   Writes Written(U);
   MapVector<std::pair<Value *, int64_t>, SmallVector<Instruction *>> Cells;
   SmallVector<Place> Places;
+  SmallPtrSet<Value *, 8> Indexed;
   for (Instruction *I : U.body()) {
     Value *Address = getLoadStorePointerOperand(I);
-    if (!Address || !U.isInvariant(Address) || isPrivate(baseOf(Address, U)))
+    if (!Address || isPrivate(baseOf(Address, U)))
       continue;
+    if (!U.isInvariant(Address)) {
+      Indexed.insert(baseOf(Address, U));
+      continue;
+    }
     Places.emplace_back(*I, U.layout());
     Cells[{Places.back().Pointer, Places.back().Offset}].push_back(I);
   }
@@ -201,7 +206,9 @@ bool offload::promoteCells(Scratch &U) {
     auto *Load = find_if(Accesses, IsaPred<LoadInst>);
     Type *T = getLoadStoreType(Load != Accesses.end() ? *Load : *Store);
     Place P(**Store, U.layout());
-    if (!fitsInWord(T) || Written.sweep(Address, P) ||
+    // A small local array that is filled and then indexed is better made private.
+    bool IsTable = Indexed.contains(P.Pointer) && isa<AllocaInst, GlobalVariable>(U.inCaller(P.Pointer));
+    if (!fitsInWord(T) || IsTable || Written.sweep(Address, P) ||
         any_of(Accesses,
                [](Instruction *I) { return I->isVolatile() || I->isAtomic(); }) ||
         any_of(Places, [&](const Place &Other) {

@@ -155,7 +155,14 @@ static void narrowChoices(Scratch &U) {
 }
 
 static Error refuseCarried(Reason Why, PHINode &Phi, Scratch &U) {
-  // The first use in the source is where the variable is named.
+  // It may stand for the array element that the last iteration stored.
+  if (isa<LoadInst>(Phi.getIncomingValueForBlock(&U.prologue())) && Why == Reason::CarriedScalar)
+    for (User *Use : Phi.getIncomingValueForBlock(U.root().getLoopLatch())->users())
+      if (auto *Store = dyn_cast<StoreInst>(Use)) {
+        std::string Name = sourceName(*U.inCaller(accessBase(*Store)),
+                                      cast<Instruction>(Store->getPointerOperand())->getDebugLoc());
+        return refuse(Reason::Dependence, Store, Name.empty() ? "an array" : Name);
+      }
   for (Instruction *I : U.body())
     if (is_contained(I->operands(), &Phi) && I->getDebugLoc() &&
         I->getDebugLoc().getLine() && !isa<PHINode>(I))

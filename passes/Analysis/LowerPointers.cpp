@@ -217,8 +217,13 @@ Value *PointerLowering::address(Value *Pointer, Instruction &Access) {
   }
   auto *Result = GetElementPtrInst::Create(B.getInt8Ty(), Base, Distance, "",
                                            Access.getIterator());
-  auto *Subscript = dyn_cast<GetElementPtrInst>(Pointer);
-  Result->setDebugLoc((Subscript ? Subscript : &Access)->getDebugLoc());
+  // The source names the array at its first subscript.
+  for (auto *Step = dyn_cast<GetElementPtrInst>(Pointer); Step;
+       Step = dyn_cast<GetElementPtrInst>(Step->getPointerOperand()))
+    if (!Step->getSourceElementType()->isStructTy() || Step->getNumIndices() == 1)
+      Result->setDebugLoc(Step->getDebugLoc());
+  if (!isa<GetElementPtrInst>(Pointer) && isa<LoadInst>(Access))
+    Result->setDebugLoc(Access.getDebugLoc());
   return Result;
 }
 

@@ -45,7 +45,7 @@ static Error findArray(Model &M, Access &A,
   Added.Table = Table;
   Added.Temporary = placeholderKind(*Base) == Placeholder::Temporary;
   Added.Name = sourceName(
-      *Base, cast<Instruction>(getPointerOperand(A.Inst))->getDebugLoc());
+      *M.U.inCaller(Base), cast<Instruction>(getPointerOperand(A.Inst))->getDebugLoc());
   if (Added.Name.empty())
     Added.Name = "array " + std::to_string(M.Arrays.size());
   else if (Table && Added.Name == M.Arrays[*Table].Name)

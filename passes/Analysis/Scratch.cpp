@@ -73,6 +73,19 @@ static bool isWorthCopying(Instruction &I) {
   }
 }
 
+/// Whether the loop loads this pointer again, as the inner of two loops over one
+/// vector does. Copying the load as well gives the array one name.
+static bool isLoadedAgain(LoadInst &Load, Loop &L) {
+  if (!Load.getType()->isPointerTy() || !Load.isSimple() ||
+      Load.getParent() != L.getLoopPreheader() ||
+      any_of(make_range(Load.getIterator(), Load.getParent()->end()),
+             [](Instruction &I) { return I.mayWriteToMemory() && !I.isLifetimeStartOrEnd(); }))
+    return false;
+  return any_of(Load.getPointerOperand()->users(), [&](User *Other) {
+    return isa<LoadInst>(Other) && L.contains(cast<Instruction>(Other));
+  });
+}
+
 Scratch::Scratch(Session &S, Module &M)
     : S(S), LibraryFacts(Triple(M.getTargetTriple())), Library(LibraryFacts) {}
 
@@ -92,8 +105,9 @@ void Scratch::copy(Loop &L, DominatorTree &HostDominators) {
         Inputs.contains(V))
       return;
     auto *Slot = dyn_cast<AllocaInst>(V);
-    if (Slot ? livesInside(*Slot, L, HostDominators)
-             : I && Depth < 4 && isWorthCopying(*I)) {
+    auto *Load = dyn_cast<LoadInst>(V);
+    if ((Slot && livesInside(*Slot, L, HostDominators)) || (Load && isLoadedAgain(*Load, L)) ||
+        (I && Depth < 4 && isWorthCopying(*I))) {
       for (Value *Operand : I->operands())
         Need(Operand, Depth + 1);
       Copied.insert(I);
@@ -229,6 +243,13 @@ Error Scratch::simplify() {
   if (containsIrreducibleCFG<BasicBlock *>(Order, Loops))
     return refuse(Reason::IrregularControlFlow);
   return Error::success();
+}
+
+Value *Scratch::inCaller(Value *V) const {
+  auto *Input = dyn_cast<Argument>(V);
+  return Input && Input->getArgNo() > ResultsArgument
+             ? LiveIns[Input->getArgNo() - ResultsArgument - 1]
+             : V;
 }
 
 bool Scratch::isInvariant(const Value *V) const {

@@ -48,6 +48,9 @@ public:
   llvm::Loop &root() const { return **Loops.begin(); }
   const llvm::DataLayout &layout() const { return F->getDataLayout(); }
 
+  /// The caller's value for a live-in; any other value as it is.
+  llvm::Value *inCaller(llvm::Value *V) const;
+
   /// Whether the value is the same throughout the nest.
   bool isInvariant(const llvm::Value *V) const;
 

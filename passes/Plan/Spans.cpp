@@ -184,8 +184,9 @@ static void planArray(Plan &P, unsigned Index) {
   }
 }
 
-/// `out[i] = f(in[i])` stays right when out is in: each read is then of what
-/// the same instance writes, so no new dependence arises.
+/// The plan stays right when In is Out, if each read is of what its own instance
+/// writes, as in `out[i] = f(in[i])`, or of what nothing writes, such as another
+/// field. No new dependence arises then.
 static bool mayEqual(Plan &P, unsigned Out, unsigned In) {
   Model &M = P.M;
   const Array &Target = M.Arrays[Out], &Source = M.Arrays[In];
@@ -193,11 +194,18 @@ static bool mayEqual(Plan &P, unsigned Out, unsigned In) {
       Target.Checked || Source.Checked || M.isScan() ||
       P.Shares[Out].Kind != Sharing::Disjoint)
     return false;
+  auto IsApart = [&](const Access &Read) {
+    return Target.Strides == Source.Strides && !Target.NestedFrom && !Source.NestedFrom &&
+           all_of(Target.Accesses, [&](unsigned Each) {
+             return !M.Accesses[Each].Writes ||
+                    M.Accesses[Each].Footprint.is_disjoint(Read.Footprint).is_true();
+           });
+  };
   for (const Statement &S : P.Nest)
     for (unsigned Each : S.Accesses) {
       const Access &Read = M.Accesses[Each];
       BasicBlock *Home = Read.Inst->getParent();
-      if (Read.Array == In &&
+      if (Read.Array == In && !IsApart(Read) &&
           (!is_contained(S.Blocks, Home) || none_of(S.Accesses, [&](unsigned Other) {
              const Access &Write = M.Accesses[Other];
              return Write.Array == Out && Write.Writes && Write.Bytes == Read.Bytes &&

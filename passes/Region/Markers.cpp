@@ -88,7 +88,7 @@ SmallVector<Function *> offload::exposeMarkers(Module &M) {
   SmallPtrSet<Function *, 16> Result;
   for (size_t Next = 0; Next < Holders.size(); ++Next) {
     Function *F = Holders[Next];
-    if (!F->hasFnAttribute(Attribute::AlwaysInline)) {
+    if (!F->hasFnAttribute(Attribute::AlwaysInline) || F->hasAddressTaken()) {
       Result.insert(F);
       continue;
     }

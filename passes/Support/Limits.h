@@ -9,7 +9,7 @@
 
 namespace offload::limits {
 
-constexpr unsigned NestDepth = 10;
+constexpr unsigned NestDepth = 8;
 constexpr unsigned Instructions = 30000;
 constexpr unsigned Accesses = 4000;
 constexpr unsigned Statements = 400;

@@ -76,7 +76,8 @@ static std::string identifierAt(const DebugLoc &Use) {
              Text[End] != '.')
       break;
   }
-  return End && !isDigit(Text[0]) ? Text.take_front(End).str() : "";
+  bool IsFunction = Text.substr(End).starts_with("::");
+  return End && !IsFunction && !isDigit(Text[0]) ? Text.take_front(End).str() : "";
 }
 
 std::string offload::sourceName(Value &V, const DebugLoc &Use) {
