@@ -56,8 +56,13 @@ static void writeReport() {
 
 /// Runs before the drivers' own exit handlers, after which they are unsafe.
 static void leaveDrivers() {
-  awaitAccelerators();
-  Mappings::get().evacuate();
+  // A driver that gives up may call exit on a thread of its own, where waiting
+  // for it would never end.
+  if (ThisThread || gettid() == getpid()) {
+    awaitAccelerators();
+    Mappings::get().evacuate();
+    drainDevices();
+  }
   closeDrivers({Reason::ProcessExiting, "the driver has been shut down, since "
                                         "the process is exiting"});
 }

@@ -27,9 +27,9 @@ struct Registry {
   /// Held while a driver starts, which takes long.
   std::recursive_mutex Mutex;
   std::vector<Vendor> Drivers;
-  Error Closed;
 
   std::mutex ListMutex;
+  Error Closed;
   std::vector<std::unique_ptr<Device>> Devices;
 
   std::once_flag NamedOnce;
@@ -68,8 +68,13 @@ void renewDriverExitHook() {
     std::atexit(ExitHook);
 }
 
+static Error whyClosed() {
+  std::scoped_lock Lock(All->ListMutex);
+  return All->Closed;
+}
+
 static Error discover(const std::string &Name, Vendor *&Found) {
-  OFFLOAD_TRY(All->Closed);
+  OFFLOAD_TRY(whyClosed());
   auto It = std::find_if(All->Drivers.begin(), All->Drivers.end(),
                          [&](const Vendor &D) { return D.Kind.Name == Name; });
   if (It == All->Drivers.end())
@@ -143,7 +148,7 @@ Error openDevice(const DeviceName &Name, Device *&Result) {
   if (!Failed)
     return {};
   std::string Index = Name.Index ? ":" + std::to_string(*Name.Index) : "";
-  bool IsClosed = bool(All->Closed);
+  bool IsClosed = bool(whyClosed());
   return {IsClosed ? Failed.reason() : Reason::NoDevice,
           "cannot use " + Name.Backend + Index + ": " + Failed.message()};
 }
@@ -201,15 +206,18 @@ std::vector<Device *> openDevices() {
 
 bool isAnyDriverOpen() { return All->HasOpenDriver; }
 
-void closeDrivers(const Error &Why) {
-  std::scoped_lock Lock(All->Mutex);
-  All->Closed = Why;
-  for (const auto &D : All->Devices) {
-    if (!D->isLost())
-      (void)D->finish();
+void drainDevices() {
+  for (Device *D : openDevices()) {
     D->emptyPool();
-    (void)D->markLost(Why);
+    (void)waitFor(*D);
   }
+}
+
+void closeDrivers(const Error &Why) {
+  std::scoped_lock Lock(All->ListMutex);
+  All->Closed = Why;
+  for (const auto &D : All->Devices)
+    (void)D->markLost(Why);
 }
 
 void abandonDrivers() {

@@ -49,6 +49,8 @@ Error listDevices(const std::string &Backend, std::vector<Offer> &Offers);
 std::vector<Device *> openDevices();
 bool isAnyDriverOpen();
 
+/// Frees what the pools hold, and waits for every queue.
+void drainDevices();
 /// From now on no driver is called; every device but the host fails so.
 void closeDrivers(const Error &Why);
 /// The same for the child of a fork, where any lock may be held for good.
