@@ -280,6 +280,9 @@ enum UnitFlags : Word {
   /// can then give them copies of the written arrays, which is the only way to
   /// undo an attempt without storing to bytes that another thread owns.
   UnitHostRelocates = 1 << 6,
+  /// Its kernels walk across the rows that the serial loops walk along, as a
+  /// wavefront does, which costs a host thread several times as much.
+  UnitScattered = 1 << 7,
 };
 
 constexpr Word MaxArrays = 64;
