@@ -39,6 +39,7 @@ set(core_sources
   support/HostMemory.cpp
   support/Lattice.cpp
   support/RangeSet.cpp
+  support/Signals.cpp
   support/Text.cpp
   support/ThreadPool.cpp)
 set(backend_sources

@@ -13,6 +13,7 @@
 #include "support/Text.h"
 #include "support/ThreadPool.h"
 
+#include <algorithm>
 #include <cmath>
 
 namespace offload::rt {
@@ -82,41 +83,44 @@ double Chooser::guessGpu(const DeviceInfo &Info) const {
          Work * std::max(GpuThreadInstruction / Items, GpuInstruction);
 }
 
+/// How many times the serial loops' work host threads have to do.
+static double passesOf(const abi::Unit &Unit) {
+  bool Scans =
+      std::any_of(Unit.Kernels, Unit.Kernels + Unit.NumKernels,
+                  [](const abi::Kernel &K) { return K.Host[abi::EntryCount]; });
+  // A unit that can fail checks as it goes, and works on copies.
+  return 1.2 + Scans + bool(Unit.Flags & abi::UnitFallible);
+}
+
 const Option &Chooser::pickHost() {
   if (Run.Call.Work < SmallestParallelWork) {
     Serial.Seconds = Work * HostInstruction;
     return Serial;
   }
   Serial = estimate(nullptr, Work * HostInstruction);
-  Device &Host = hostDevice();
   double Width = std::min<double>(hostThreads(), Items);
   if (Width < 2 || !Run.Unit.NumKernels ||
       !Run.Unit.Kernels[0].Host[abi::EntryMain])
     return Serial;
-  double Overhead = (Launches + 1) * HostLaunch;
-  Threads = estimate(&Host, Overhead + 1.2 * Serial.Seconds / Width);
+  Threads =
+      estimate(&hostDevice(), (Launches + 1) * HostLaunch +
+                                  passesOf(Run.Unit) * Serial.Seconds / Width);
+  // Threads that turn out slower than the guess for the serial loops give way
+  // to them at once, since those are what must never be lost to.
   if (Threads.samples() && !Serial.samples())
-    Serial.Seconds = std::max(Serial.Seconds / 4,
-                              (Threads.Seconds - Overhead) * Width / 1.2);
+    Serial.Seconds = std::min(Serial.Seconds, Threads.Seconds * Width);
 
-  // The first runs of anything are slow, so both sides get a few. The loser
-  // gets its turn once that is cheap next to what the winner has run.
   bool ThreadsLead = Threads.Seconds < Serial.Seconds;
   const Option &Best = ThreadsLead ? Threads : Serial;
   const Option &Other = ThreadsLead ? Serial : Threads;
-  if (Best.samples() < Timing::WarmSamples)
-    return Threads.samples() && Threads.samples() < Timing::WarmSamples &&
-                   Threads.Seconds < 1e-3
-               ? Threads
-               : Best;
-  // An estimate of serial time that is derived from the threads' time assumes
-  // that they help, which is just what a trial is to find out.
-  double Loss = Other.samples() ? Other.Seconds - Best.Seconds
-                                : std::min(Other.Seconds - Best.Seconds,
-                                           Best.Seconds < 1e-3 ? 0 : HUGE_VAL);
+  // The first runs of anything are slow, so the loser gets a few too: each when
+  // it costs a twentieth of what the winner has run, or next to nothing.
+  double Loss = Other.Seconds - Best.Seconds;
   double Spent = Best.Seconds * double(std::max(Best.samples(), Run.Memo.Runs));
   if (Other.samples() < Timing::WarmSamples)
-    IsExploring = Spent > 20 * Loss * double(Other.samples() + 1);
+    IsExploring =
+        Best.samples() >= Timing::WarmSamples &&
+        (Loss < 100e-6 || Spent > 20 * Loss * double(Other.samples() + 1));
   else // The machine's load may have changed.
     IsExploring = Run.Memo.Runs % 256 == 0 && Loss < 2 * Best.Seconds;
   return IsExploring ? Other : Best;
@@ -201,7 +205,10 @@ std::string Chooser::explain(const Option &Picked) const {
 
 Choice Chooser::decide(bool HostOnly) {
   const Option *Picked = &pickHost();
-  double HostSeconds = std::min(Serial.Seconds, Threads.Seconds);
+  // A guess for the serial loops is no match for the threads' measured time.
+  double HostSeconds = Threads.samples() && !Serial.samples()
+                           ? Threads.Seconds
+                           : std::min(Serial.Seconds, Threads.Seconds);
   if (!HostOnly && canStartAccelerators())
     considerStarting(HostSeconds);
   if (!HostOnly && accelerators() && pickAccelerator(HostSeconds))

@@ -153,7 +153,7 @@ Error Device::build(const abi::Unit &Unit, Program &Result) {
   OFFLOAD_TRY(checkSupport(Unit, Info));
   if (Info.Image == ImageKind::Host)
     return {};
-  StartupTimer Timer("build", Info.Name);
+  StartupScope Starting("build", Info.Name);
   void *Module = nullptr;
   OFFLOAD_TRY(buildModule(Unit, Module));
   Result.Kernels.resize(Unit.NumKernels);

@@ -81,7 +81,7 @@ static Error discover(const std::string &Name, Vendor *&Found) {
     return {Reason::NoDevice, "there is no back end called " + Name};
   Found = &*It;
   if (!std::exchange(Found->IsDiscovered, true)) {
-    StartupTimer Timer("load driver", Name);
+    StartupScope Starting("load driver", Name);
     All->HasLoadedDriver = true;
     Found->Status = Found->Kind.Discover(Found->Offers);
     renewDriverExitHook();
@@ -96,7 +96,7 @@ static Error openOffer(Vendor &From, size_t Index, Device *&Result) {
   auto [It, IsNew] = From.Opened.try_emplace(Index);
   auto &[Opened, Status] = It->second;
   if (IsNew) {
-    StartupTimer Timer("open", Chosen.Info.Name);
+    StartupScope Starting("open", Chosen.Info.Name);
     std::unique_ptr<Device> Owned;
     if (!(Status = Chosen.Open(Owned))) {
       Opened = Owned.get();

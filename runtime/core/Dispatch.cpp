@@ -173,7 +173,7 @@ static Error attempt(ThreadState &Thread, const RegionRun &Region,
   // Energy counters move too slowly for short runs.
   auto Work = double(Run.Call.Work);
   bool IsLong = Chosen.Learn && Chosen.Learn->rate() * Work > 0.1;
-  std::optional<double> Joules = IsLong ? Devices[0]->joules() : std::nullopt;
+  double Joules = IsLong ? Devices[0]->joules().value_or(0) : 0;
   Meter Before = threadMeter();
   double Start = now();
   Error Failed = Verify ? runAside(Thread, Region, Run, Devices)
@@ -184,7 +184,7 @@ static Error attempt(ThreadState &Thread, const RegionRun &Region,
         std::max(now() - Start - Spent.TransferSeconds - Spent.StartupSeconds,
                  1e-9) /
             std::max(Work, 1.0),
-        Joules ? Devices[0]->joules().value_or(*Joules) - *Joules : 0);
+        Joules > 0 ? Devices[0]->joules().value_or(Joules) - Joules : 0);
   if (Run.Region)
     account(Run, namesOf(Devices), Chosen.Why, Spent, Start);
   return Failed;

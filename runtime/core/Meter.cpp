@@ -31,10 +31,10 @@ Meter &threadMeter() {
   return Totals;
 }
 
-StartupTimer::StartupTimer(const char *What, std::string Device)
+StartupScope::StartupScope(const char *What, std::string Device)
     : What(What), Device(std::move(Device)), Start(now()) {}
 
-StartupTimer::~StartupTimer() {
+StartupScope::~StartupScope() {
   threadMeter().StartupSeconds += now() - Start;
   trace("startup", What, Device, Start);
 }

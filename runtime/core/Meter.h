@@ -9,6 +9,7 @@
 #define OFFLOAD_RUNTIME_CORE_METER_H
 
 #include "core/Device.h"
+#include "support/Signals.h"
 
 #include <string_view>
 
@@ -28,18 +29,19 @@ struct Meter {
 
 Meter &threadMeter();
 
-/// Counts its lifetime as start-up: loading a driver or building kernels.
-class StartupTimer {
+/// Surrounds loading a driver or building kernels, and counts it as start-up.
+class StartupScope {
 public:
-  StartupTimer(const char *What, std::string Device);
-  StartupTimer(const StartupTimer &) = delete;
-  StartupTimer &operator=(const StartupTimer &) = delete;
-  ~StartupTimer();
+  StartupScope(const char *What, std::string Device);
+  StartupScope(const StartupScope &) = delete;
+  StartupScope &operator=(const StartupScope &) = delete;
+  ~StartupScope();
 
 private:
   const char *What;
   std::string Device;
   double Start;
+  SignalKeeper Handlers;
 };
 
 /// \name Copies that are counted, timed and traced

@@ -205,7 +205,7 @@ Error CudaDevice::findBuiltin(size_t Index, Function &Out) {
                                 "offload_fill"};
   std::scoped_lock Lock(LazyMutex);
   if (Handle Module; !BuiltinModule) {
-    StartupTimer Timer("build", info().Name);
+    StartupScope Starting("build", info().Name);
     OFFLOAD_TRY(load(BuiltinPtx, Module));
     BuiltinModule = Module;
   }

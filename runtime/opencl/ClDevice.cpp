@@ -259,7 +259,7 @@ Error ClDevice::findFunction(void *Module, const char *Name, Function &Result) {
 
 Error ClDevice::builtin(Builtin Which, Function &Result) {
   std::call_once(BuiltinsOnce, [this] {
-    StartupTimer Timer("build", info().Name);
+    StartupScope Starting("build", info().Name);
     Handle Module;
     if (!(BuiltinsStatus = buildCached(BuiltinSource, false, Module)) &&
         !(BuiltinsStatus =

@@ -5,7 +5,9 @@ if(NOT GTest_FOUND)
   return()
 endif()
 
-add_library(fake_drivers SHARED unit/FakeDrivers.cpp)
+add_library(fake_drivers SHARED
+  unit/FakeCuda.cpp unit/FakeDrivers.cpp unit/FakeOpenCl.cpp)
+set_target_properties(fake_drivers PROPERTIES UNITY_BUILD ON)
 target_link_libraries(fake_drivers PRIVATE offload_settings)
 
 # Compiling this is the test.

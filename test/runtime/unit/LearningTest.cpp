@@ -150,6 +150,24 @@ TEST(Auto, MeasurementsOverruleGuessesAndLast) {
   });
 }
 
+TEST(Auto, SlowThreadsGetOnlyOneLongRun) {
+  checkApart({}, [] {
+    Simulation Loop(100000000, {{"serial", 7e-3}, {"cpu", 70e-3}});
+    for (int Step = 0; Step < 20; ++Step)
+      Loop.step();
+    EXPECT_EQ(Loop.Counts["cpu"], 1);
+  });
+}
+
+TEST(Auto, FastThreadsLoseFewRunsToTrials) {
+  checkApart({}, [] {
+    Simulation Loop(10000000, {{"serial", 1.2e-3}, {"cpu", 0.4e-3}});
+    for (int Step = 0; Step < 100; ++Step)
+      Loop.step();
+    EXPECT_GE(Loop.Counts["cpu"], 97);
+  });
+}
+
 static void launchRepeatedly(int Times) {
   Numbers A = ramp(4096), B(4096);
   GpuRegion In;
