@@ -165,7 +165,7 @@ bool offload::hoistInvariants(Scratch &U) {
       continue;
     }
     bool IsSafe = isSafeToSpeculativelyExecute(I);
-    // Comparisons and choices of private addresses stay with their accesses.
+    // What is computed from a private address stays with its accesses.
     if ((!IsSafe && !I->isIntDivRem()) || any_of(I->operands(), [&](Value *V) {
           return V->getType()->isPointerTy() && isPrivate(baseOf(V, U));
         }))

@@ -154,7 +154,6 @@ static bool isOnlyMeasured(LoadInst &Load) {
 }
 
 bool offload::assumeEqualRows(Scratch &U) {
-  DenseMap<std::pair<Value *, int64_t>, LoadInst *> Pointers;
   SmallVector<LoadInst *> Loads;
   auto PlaceOf = [&](LoadInst *Load) {
     int64_t Offset = 0;
@@ -165,22 +164,20 @@ bool offload::assumeEqualRows(Scratch &U) {
   for (Instruction *I : U.body())
     if (auto *Load = dyn_cast<LoadInst>(I);
         Load && Load->isSimple() && Load->getType()->isPointerTy() &&
-        !U.isInvariant(Load->getPointerOperand())) {
-      Pointers.try_emplace(PlaceOf(Load), Load);
+        !U.isInvariant(Load->getPointerOperand()))
       Loads.push_back(Load);
-    }
+  // Rows that are only read need no proof, and may then be ragged.
+  if (none_of(U.body(), [&](Instruction *I) {
+        return isa<StoreInst>(I) && is_contained(Loads, baseOf(getPointerOperand(I), U));
+      }))
+    return false;
 
   bool Changed = false;
   for (LoadInst *End : Loads) {
-    auto [Header, Offset] = PlaceOf(End);
-    LoadInst *Begin = Pointers.lookup({Header, Offset - 8});
-    // Rows that are only read need no proof, and may then be ragged.
-    if (!Begin || !isOnlyMeasured(*End) ||
-        none_of(U.body(), [&](Instruction *I) {
-          return isa<StoreInst>(I) &&
-                 isa<LoadInst>(baseOf(getPointerOperand(I), U)) &&
-                 !U.isInvariant(baseOf(getPointerOperand(I), U));
-        }))
+    auto Place = PlaceOf(End);
+    Place.second -= 8;
+    auto IsBegin = [&](LoadInst *Load) { return PlaceOf(Load) == Place; };
+    if (End->use_empty() || !isOnlyMeasured(*End) || none_of(Loads, IsBegin))
       continue;
     Value *First = firstAddress(End->getPointerOperand(), U);
     if (!First)
@@ -191,8 +188,15 @@ bool offload::assumeEqualRows(Scratch &U) {
     Value *Length = B.CreateSub(loadCell(U, Word, First), loadCell(U, Word, Before));
 
     B.SetInsertPoint(End);
-    Value *Row = B.CreateLoad(
+    // The model refuses a table that is written, so all loads of a row agree.
+    auto *Earlier = find_if(Loads, [&](LoadInst *Load) {
+      return IsBegin(Load) && !Load->use_empty() && U.Dominators.dominates(Load, End);
+    });
+    LoadInst *Row = Earlier != Loads.end() ? *Earlier : B.CreateLoad(
         End->getType(), B.CreatePtrAdd(End->getPointerOperand(), B.getInt64(-8)));
+    for (LoadInst *Load : Loads)
+      if (IsBegin(Load) && U.Dominators.dominates(Row, Load))
+        Load->replaceAllUsesWith(Row);
     Value *Expected = B.CreateInBoundsPtrAdd(Row, Length);
     End->replaceAllUsesWith(Expected);
     B.SetInsertPoint(End->getNextNode());

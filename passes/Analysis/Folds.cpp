@@ -86,13 +86,17 @@ struct Arithmetic {
 
 /// Whether the operation still works through this conversion, which C inserts
 /// around arithmetic on a char, short, bool or float.
-static bool survives(Instruction &Cast, Operation Combine, PHINode &Phi) {
-  bool IsBool = Phi.getType()->isIntegerTy(8) && all_of(Phi.users(), [&](User *Use) {
+static bool survives(Instruction &Cast, Operation Combine, PHINode &Phi, Value *Next) {
+  bool IsBool = Phi.getType()->isIntegerTy() && all_of(Phi.users(), [&](User *Use) {
     return Use->getType()->isIntegerTy(1) || isa<PHINode, SelectInst, CallInst>(Use);
   });
   if (isa<FPExtInst, FPTruncInst>(Cast))
     return Cast.getType()->getScalarSizeInBits() >=
            Phi.getType()->getScalarSizeInBits();
+  // An int that is only tested may start as any number, so every iteration must
+  // turn it into zero or one.
+  IsBool &= Phi.getType()->isIntegerTy(8) ||
+            (isa<ZExtInst>(Next) && cast<ZExtInst>(Next)->getSrcTy()->isIntegerTy(1));
   if (IsBool && (Combine == Operation::And || Combine == Operation::Or))
     return isa<ZExtInst, TruncInst>(Cast) ||
            (isa<ICmpInst>(Cast) && match(Cast.getOperand(1), m_Zero()) &&
@@ -137,7 +141,7 @@ std::optional<Arithmetic> Arithmetic::match(PHINode &Phi, Loop &L, Scratch &U) {
     Steps.push_back(I);
   }
   if (!Combine || !all_of(Casts, [&](Instruction *Cast) {
-        return survives(*Cast, *Combine, Phi);
+        return survives(*Cast, *Combine, Phi, Web[0]);
       }))
     return std::nullopt;
   return Arithmetic{*Combine, Steps};

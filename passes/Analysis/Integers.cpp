@@ -229,11 +229,16 @@ std::optional<Integers::Term> Integers::liftDivision(BinaryOperator &I) {
                         : Divisor + (Opcode == Instruction::And);
   if (Divisor < 2)
     return std::nullopt;
+  size_t Owed = Obligations.size();
   Polynomial Dividend = Opcode == Instruction::And
                             ? congruent(I.getOperand(0))
                             : read(I.getOperand(0), AsUnsigned, I);
   if (!IsRemainder && Dividend.content() % Divisor == 0)
     return Term{Dividend.dividedBy(Divisor), true, AsUnsigned};
+  if (U.isInvariant(&I) && isa<PossiblyExactOperator>(I) && I.isExact()) {
+    Obligations.truncate(Owed);
+    return std::nullopt; // A vector's size says enough by itself.
+  }
   // Half of the range of a signed remainder lies before the array.
   if (Truncates && IsRemainder && !Unknowns.isExact(Dividend) &&
       !isEmpty(Unknowns.nonNegative(Dividend * -1 - 1)))

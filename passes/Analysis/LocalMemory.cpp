@@ -46,7 +46,8 @@ static std::optional<Trail> follow(Instruction &Block, Scratch &U) {
   for (Instruction *I : Pointers)
     if (isa<PHINode, SelectInst>(I))
       for (Use &Operand : I->operands()) {
-        if (isa<ConstantPointerNull>(Operand))
+        auto *End = dyn_cast<GetElementPtrInst>(Operand);
+        if (isa<ConstantPointerNull>(End && U.isInvariant(End) ? End->getOperand(0) : Operand))
           Result.Nulls.push_back(&Operand);
         else if (Operand->getType()->isPointerTy() &&
                  !Pointers.contains(dyn_cast<Instruction>(Operand)))
@@ -87,8 +88,13 @@ bool offload::findTemporaries(Scratch &U) {
     B.SetInsertPoint(I);
     if (Kind == CallKind::AllocateZeros)
       B.CreateMemSet(Temporary, B.getInt8(0), Bytes, Align(8));
-    for (Use *Null : Uses->Nulls)
-      Null->set(Temporary);
+    B.SetInsertPoint(U.prologue().getTerminator());
+    for (Use *Null : Uses->Nulls) {
+      auto *End = dyn_cast<Instruction>(Null);
+      Null->set(End ? B.Insert(End->clone()) : Temporary);
+      if (End)
+        cast<Instruction>(Null)->setOperand(0, Temporary);
+    }
     I->replaceAllUsesWith(Temporary);
     Dead.insert(I);
     Dead.insert(Uses->Frees.begin(), Uses->Frees.end());

@@ -72,6 +72,7 @@ public:
   llvm::DebugLoc Location;
   std::string OutputFunction; ///< The first that a Check stands for.
   bool HasRarePaths = false;
+  bool SkipsTests = false; ///< It runs code that a test used to guard.
 
 private:
   explicit Scratch(Session &S, llvm::Module &M);

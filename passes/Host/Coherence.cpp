@@ -362,7 +362,7 @@ void Instrumenter::run() {
     AssumptionCache Assumptions(F);
     ScalarEvolution SE(F, Library, Assumptions, Dominators, Loops);
     for (BasicBlock &Block : F) {
-      if (Found.isUnwindTarget(&Block))
+      if (Block.isLandingPad() && Found.followsUnwinding(&Block))
         Pads.push_back(&Block);
       if (!Found.contains(&Block))
         continue;

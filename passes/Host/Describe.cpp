@@ -95,6 +95,9 @@ Constant *offload::describeUnit(Plan &P, const Images &Code, ArrayRef<Cell> Cell
   abi::Word Flags = Code.Needs | abi::UnitHostRelocates;
   if (P.Fallible)
     Flags |= abi::UnitFallible;
+  if (P.Rescheduled && any_of(P.Kernels, [](KernelPlan &K) { return K.Scattered && !K.Host.empty(); }) &&
+      none_of(P.Kernels, [](KernelPlan &K) { return !K.Scattered && K.Grid.size() > 1; }))
+    Flags |= abi::UnitScattered;
   if (Inner.IfFailed)
     Flags |= abi::UnitHasInner;
   if (M.U.S.Opts.StrictFp)

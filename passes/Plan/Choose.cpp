@@ -69,7 +69,7 @@ bool Candidate::isIdeal() const {
       if (K.Host.size() > 1 ||
           rankOf(K, Index) < std::min<size_t>(2, S->Counters.size() - K.Host.size()))
         return false;
-  return isUsable();
+  return isUsable() && !hasSerialLoops();
 }
 
 /// The mean merit of the stores, the deeper ones counting far more.

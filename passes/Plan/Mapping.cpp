@@ -133,6 +133,8 @@ void Mapper::addKernel(const Group &Members, unsigned Level,
         K.ThreadDepth, Known.size() - Given.size() + Nest[S].InnerDepth);
   }
   K.Contiguous = !Axes.empty() && contiguity(Members, Axes[0]) >= Rival;
+  K.Scattered = !Axes.empty() && std::max(Rival, contiguity(Members, Axes[0])) <= 0 &&
+                none_of(K.Body, [](const Statement *S) { return S->InnerDepth; });
   Kernels.push_back(std::move(K));
 }
 

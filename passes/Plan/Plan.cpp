@@ -139,7 +139,7 @@ static Error decideSpeculation(Plan &P) {
   for (const Sharing &Share : P.Shares)
     if (Share.Kind == Sharing::Claimed)
       P.InnerIfFailed = P.Fallible = true;
-  P.Speculates = P.Fallible || P.Searches || M.isScan();
+  P.Speculates = P.Fallible || P.Searches || M.isScan() || M.U.SkipsTests;
   // Two names for one array may collide across sweeps, yet not within any.
   P.InnerIfFailed |= (P.Kernels.size() > 1 && !P.Rescheduled) || !isEmpty(P.Dependent);
   P.InnerIfFailed &= !M.U.root().isInnermost();

@@ -30,6 +30,7 @@ struct KernelPlan {
   isl::set Launches;               ///< The values of the host loops.
 
   bool Contiguous = false; ///< Neighbours on the first axis share cache lines.
+  bool Scattered = false;  ///< No loop of the kernel walks along memory.
   bool Uneven = false;     ///< Threads differ in how much they do.
   unsigned ThreadDepth = 0; ///< How deep the loops in one thread nest.
 

@@ -9,7 +9,9 @@
 #include "Support/Remarks.h"
 #include "llvm/Analysis/InlineCost.h"
 #include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/PatternMatch.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 
 using namespace llvm;
@@ -49,9 +51,32 @@ static void dropHints(Function &F) {
   }
 }
 
+/// C++20 compares iterators as `(a <=> b) < 0`.
+static void foldThreeWayComparisons(Function &F) {
+  using namespace PatternMatch;
+  for (Instruction &I : instructions(F)) {
+    auto *Test = dyn_cast<ICmpInst>(&I);
+    Value *Same = nullptr, *Less = nullptr;
+    if (!Test || Test->isUnsigned() || !match(Test->getOperand(1), m_Zero()) ||
+        !match(Test->getOperand(0),
+               m_SExtOrSelf(m_Select(m_Value(Same), m_Zero(),
+                                     m_Select(m_Value(Less), m_AllOnes(), m_One())))))
+      continue;
+    auto *Equality = dyn_cast<ICmpInst>(Same), *Order = dyn_cast<ICmpInst>(Less);
+    if (Equality && Order && Equality->getPredicate() == CmpInst::ICMP_EQ &&
+        ICmpInst::isLT(Order->getPredicate()) &&
+        equal(Equality->operand_values(), Order->operand_values()))
+      Test->replaceAllUsesWith(IRBuilder<>(Test).CreateICmp(
+          Order->isSigned() || Test->isEquality() ? Test->getPredicate()
+                                                  : Test->getUnsignedPredicate(),
+          Order->getOperand(0), Order->getOperand(1)));
+  }
+}
+
 void Canonicalizer::simplify(Function &F) {
   dropHints(F);
   S.Passes.simplify(F);
+  foldThreeWayComparisons(F);
   for (unsigned Round = 0; Round < 3 && splitPointerChoices(F); ++Round)
     S.Passes.simplify(F);
   if (any_of(F, [](BasicBlock &Block) {
@@ -124,6 +149,12 @@ bool Canonicalizer::inlineCall(CallBase &Call) {
   return false;
 }
 
+/// One that is left in a landing pad would keep its object in memory.
+static bool isDestructor(const CallBase &Call) {
+  StringRef Name = Call.getCalledOperand()->getName();
+  return Name.ends_with("D1Ev") || Name.ends_with("D2Ev");
+}
+
 bool Canonicalizer::run(Function &F) {
   // The rest of an -O0 pipeline leaves the function alone in any case.
   F.removeFnAttr(Attribute::OptimizeNone);
@@ -140,7 +171,8 @@ bool Canonicalizer::run(Function &F) {
     SmallVector<CallBase *> Calls;
     for (Instruction &I : instructions(F))
       if (auto *Call = dyn_cast<CallBase>(&I))
-        if (Found.contains(I.getParent()))
+        if (Found.contains(I.getParent()) ||
+            (Found.followsUnwinding(I.getParent()) && isDestructor(*Call)))
           Calls.push_back(Call);
     bool Changed = false;
     size_t Size = F.getInstructionCount();

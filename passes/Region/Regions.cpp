@@ -96,8 +96,8 @@ bool Regions::contains(const Loop &L) const {
          });
 }
 
-bool Regions::isUnwindTarget(const BasicBlock *Block) const {
-  return Block->isLandingPad() && (States.lookup(Block) & Unwound);
+bool Regions::followsUnwinding(const BasicBlock *Block) const {
+  return States.lookup(Block) & Unwound;
 }
 
 SmallVector<Instruction *, 1> Regions::entersOf(const BasicBlock *Block) const {

@@ -36,8 +36,8 @@ public:
   bool contains(const llvm::BasicBlock *Block) const;
   bool contains(const llvm::Loop &L) const;
 
-  /// Whether an exception from inside a region can land here.
-  bool isUnwindTarget(const llvm::BasicBlock *Block) const;
+  /// Whether an exception from inside a region can lead here.
+  bool followsUnwinding(const llvm::BasicBlock *Block) const;
 
   /// The enter_gpu calls from which the block is reached.
   llvm::SmallVector<llvm::Instruction *, 1>
