@@ -7,15 +7,17 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-// Sets each inner cell to its neighbours' mean, and returns the largest change.
+// Averages each inner cell with its neighbours, and returns the largest change.
 static double sweep(int n, const double *old, double *next) {
   double change = 0;
   for (int i = 1; i < n - 1; ++i)
     for (int j = 1; j < n - 1; ++j) {
-      double mean = (old[(i - 1) * n + j] + old[(i + 1) * n + j] +
-                     old[i * n + j - 1] + old[i * n + j + 1]) /
-                    4;
-      change = fmax(change, fabs(mean - old[i * n + j]));
+      double here = old[i * n + j];
+      double mean = (here + old[(i - 1) * n + j] + old[(i + 1) * n + j] +
+                     old[i * n + j - 1] + old[i * n + j + 1]) *
+                    0.2;
+      if (fabs(mean - here) > change)
+        change = fabs(mean - here);
       next[i * n + j] = mean;
     }
   return change;
@@ -36,12 +38,12 @@ int main(int argc, char **argv) {
   enter_gpu();
   for (int i = 0; i < n * n; ++i)
     plate[i] = spare[i] = i < n ? 100 : 20 + rand() % 10;
-  for (double change = 1; change > 0.005; ++steps) {
+  for (double change = 1; change > 0.02; ++steps) {
     change = sweep(n, plate, spare);
     double *newest = spare;
     spare = plate;
     plate = newest;
-    if (steps % 1000 == 0)
+    if (steps % 400 == 0)
       printf("step %d: %.2f near the edge\n", steps, plate[n + n / 2]);
   }
   exit_gpu();

@@ -17,7 +17,7 @@ import project
 
 BASELINES = ("serial", "polly", "openmp", "plain-cuda", "cublas")
 TIMEOUT_SECONDS = 3600
-MOST_TRIALS, TRIAL_SECONDS = 6, 3
+MOST_TRIALS, TRIAL_SECONDS = 6, 1
 
 
 @dataclass(frozen=True)

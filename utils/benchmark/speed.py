@@ -95,7 +95,9 @@ def measure(runner: Runner) -> Iterator[Table]:
                 if applies(variant, workload):
                     results[workload][variant] = runner.run(job, variant)
             for device in runner.devices:
-                profiles[workload, device] = runner.profile(replace(job, trials=2), device)
+                profiles[workload, device] = runner.profile(
+                    replace(job, trials=1 if device == "cpu" else 2), device
+                )
     yield times(results, ["serial", *others, *devices], runner.size)
     yield summary(results, devices)
     for device in runner.accelerators:

@@ -12,7 +12,7 @@
 template <typename T>
 static void multiply(int N, const T *A, const T *B, T *C) {
   enter_gpu();
-#pragma omp parallel for
+#pragma omp parallel for default(firstprivate)
   for (int I = 0; I < N; ++I)
     for (int K = 0; K < N; ++K)
       for (int J = 0; J < N; ++J)
@@ -30,7 +30,7 @@ void bench::product(int N, const double *A, const double *B, double *C) {
 
 void bench::triangularUpdate(int N, const double *A, double *C) {
   enter_gpu();
-#pragma omp parallel for schedule(dynamic)
+#pragma omp parallel for default(firstprivate) schedule(dynamic)
   for (int I = 0; I < N; ++I)
     for (int J = 0; J <= I; ++J) {
       double Sum = 0;
@@ -45,7 +45,7 @@ void bench::triangularUpdate(int N, const double *A, double *C) {
 void bench::matrixVectorPair(int N, const double *A, const double *X, double *Y,
                              double *Z) {
   enter_gpu();
-#pragma omp parallel for
+#pragma omp parallel for default(firstprivate)
   for (int I = 0; I < N; ++I) {
     double Sum = 0;
 #pragma omp simd reduction(+ : Sum)
@@ -53,7 +53,7 @@ void bench::matrixVectorPair(int N, const double *A, const double *X, double *Y,
       Sum += A[I * N + J] * X[J];
     Y[I] += Sum;
   }
-#pragma omp parallel for reduction(+ : Z[ : N])
+#pragma omp parallel for default(firstprivate) reduction(+ : Z[ : N])
   for (int I = 0; I < N; ++I)
     for (int J = 0; J < N; ++J)
       Z[J] += A[I * N + J] * X[I];
@@ -62,7 +62,7 @@ void bench::matrixVectorPair(int N, const double *A, const double *X, double *Y,
 
 void bench::minPlus(int N, const int *A, const int *B, int *C) {
   enter_gpu();
-#pragma omp parallel for
+#pragma omp parallel for default(firstprivate)
   for (int I = 0; I < N; ++I)
     for (int K = 0; K < N; ++K)
       for (int J = 0; J < N; ++J)
@@ -72,7 +72,7 @@ void bench::minPlus(int N, const int *A, const int *B, int *C) {
 
 void bench::transpose(int N, const float *In, float *Out) {
   enter_gpu();
-#pragma omp parallel for
+#pragma omp parallel for default(firstprivate)
   for (int I = 0; I < N; ++I)
     for (int J = 0; J < N; ++J)
       Out[I * N + J] = In[J * N + I];
@@ -82,7 +82,7 @@ void bench::transpose(int N, const float *In, float *Out) {
 void bench::factorLu(int N, double *A) {
   enter_gpu();
   for (int K = 0; K < N; ++K) {
-#pragma omp parallel for
+#pragma omp parallel for default(firstprivate)
     for (int I = K + 1; I < N; ++I) {
       A[I * N + K] /= A[K * N + K];
       for (int J = K + 1; J < N; ++J)

@@ -6,7 +6,7 @@
 #include <offload.h>
 
 static void sweep2d(int N, const double *In, double *Out) {
-#pragma omp parallel for
+#pragma omp parallel for default(firstprivate)
   for (int I = 1; I < N - 1; ++I)
     for (int J = 1; J < N - 1; ++J)
       Out[I * N + J] =
@@ -24,7 +24,7 @@ void bench::jacobi2d(int N, int Steps, double *U, double *V) {
 }
 
 static void sweep3d(int N, const double *In, double *Out) {
-#pragma omp parallel for
+#pragma omp parallel for default(firstprivate)
   for (int I = 1; I < N - 1; ++I)
     for (int J = 1; J < N - 1; ++J)
       for (int K = 1; K < N - 1; ++K) {

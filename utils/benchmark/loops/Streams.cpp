@@ -6,19 +6,18 @@
 
 void bench::histogram(long N, const uint8_t *Values, unsigned *Bins) {
   enter_gpu();
-#pragma omp parallel for reduction(+ : Bins[ : NumBins])
+#pragma omp parallel for default(firstprivate) reduction(+ : Bins[ : NumBins])
   for (long I = 0; I < N; ++I)
     ++Bins[Values[I]];
   exit_gpu();
 }
 
+/// No pragma: clang's `omp scan` keeps a copy of the array on the stack.
 void bench::prefixSums(long N, const unsigned *In, unsigned *Out) {
   unsigned Sum = 0;
   enter_gpu();
-#pragma omp parallel for reduction(inscan, + : Sum)
   for (long I = 0; I < N; ++I) {
     Sum += In[I];
-#pragma omp scan inclusive(Sum)
     Out[I] = Sum;
   }
   exit_gpu();
@@ -26,7 +25,7 @@ void bench::prefixSums(long N, const unsigned *In, unsigned *Out) {
 
 void bench::axpy(long N, float A, const float *X, float *Y) {
   enter_gpu();
-#pragma omp parallel for
+#pragma omp parallel for default(firstprivate)
   for (long I = 0; I < N; ++I)
     Y[I] += A * X[I];
   exit_gpu();
@@ -34,7 +33,7 @@ void bench::axpy(long N, float A, const float *X, float *Y) {
 
 void bench::copyWords(long N, const uint64_t *In, uint64_t *Out) {
   enter_gpu();
-#pragma omp parallel for
+#pragma omp parallel for default(firstprivate)
   for (long I = 0; I < N; ++I)
     Out[I] = In[I];
   exit_gpu();
@@ -42,7 +41,7 @@ void bench::copyWords(long N, const uint64_t *In, uint64_t *Out) {
 
 void bench::grey(int Pixels, const uint8_t *In, uint8_t *Out) {
   enter_gpu();
-#pragma omp parallel for
+#pragma omp parallel for default(firstprivate)
   for (int I = 0; I < Pixels; ++I)
     Out[I] = luma(&In[4 * I]);
   exit_gpu();
@@ -51,7 +50,7 @@ void bench::grey(int Pixels, const uint8_t *In, uint8_t *Out) {
 void bench::levels(int Pixels, float Black, float Gain, const uint8_t *In,
                    uint8_t *Out) {
   enter_gpu();
-#pragma omp parallel for
+#pragma omp parallel for default(firstprivate)
   for (int I = 0; I < 4 * Pixels; ++I)
     Out[I] = toByte((In[I] - Black) * Gain);
   exit_gpu();
@@ -61,7 +60,7 @@ template <int Radius>
 static void convolve(int Width, int Height, const float *Taps,
                      const uint8_t *In, uint8_t *Out) {
   enter_gpu();
-#pragma omp parallel for
+#pragma omp parallel for default(firstprivate)
   for (int Y = 0; Y < Height; ++Y)
     for (int X = 0; X < Width; ++X)
       bench::convolvePixel<Radius>(X, Y, Width, Height, Taps, In, Out);
