@@ -34,6 +34,7 @@ set(core_sources
   core/Tuner.cpp
   core/Verify.cpp
   core/Windows.cpp
+  support/ByteMask.cpp
   support/Error.cpp
   support/Files.cpp
   support/HostMemory.cpp

@@ -117,7 +117,8 @@ enum SpanFlags : Word {
   /// stored to it. Without this flag a span may run off its allocation, and
   /// only the bytes that changed may be stored to the host.
   SpanExact = 1 << 2,
-  /// Exact, but the serial code may stop early, so it may be unreadable.
+  /// Kernels may touch more of it than the serial code, so it may be
+  /// unreadable. SpanExact still holds for what is written.
   SpanSpeculative = 1 << 3,
 };
 

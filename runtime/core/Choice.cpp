@@ -89,7 +89,8 @@ static double passesOf(const abi::Unit &Unit) {
       std::any_of(Unit.Kernels, Unit.Kernels + Unit.NumKernels,
                   [](const abi::Kernel &K) { return K.Host[abi::EntryCount]; });
   // A unit that can fail checks as it goes, and works on copies.
-  return 1.2 + Scans + bool(Unit.Flags & abi::UnitFallible);
+  return (Unit.Flags & abi::UnitScattered ? 5 : 1.2) + Scans +
+         bool(Unit.Flags & abi::UnitFallible);
 }
 
 const Option &Chooser::pickHost() {

@@ -26,7 +26,6 @@ struct ArrayParts {
   /// For each table entry, the bytes reached through it.
   std::vector<std::pair<Address, Range>> Rows;
   Range Hull;
-  bool Strays = false;
 };
 
 struct RowPointer {
@@ -191,9 +190,7 @@ Error Builder::addSpan(size_t A, PlacedSpan Placed, Word Flags, bool IsRow) {
         !isReadable({Hull.End - 1, Hull.End}))
       return unreadable(A);
     Result.Speculated.add(Hull);
-    Arrays[A].Strays |= bool(Flags & SpanWrite);
-    if (Flags & SpanSpeculative)
-      Flags &= ~SpanExact;
+    Flags |= SpanSpeculative;
   } else if (!(Flags & SpanExact)) {
     if (Range Clipped = readableHull(Hull); Clipped != Hull) {
       Result.IsClipped = true;
@@ -238,7 +235,7 @@ void Builder::addRuns(size_t A, const Lattice &Runs, Word Flags) {
            Runs.Stride[1] < Runs.rowBytes() + 4 * KiB && !isSanitized();
   };
   if (Exact && (Solid || IsNarrow()) &&
-      (!(U.Flags & UnitFallible) ||
+      (!(Flags & SpanSpeculative) ||
        (!isSanitized() && isPlainlyReadable(Runs.hull()))))
     Parts.Readable.push_back(Runs.hull());
 }
@@ -403,8 +400,8 @@ void Builder::group() {
     for (const Lattice &Runs : Parts.StoredRuns)
       addLattice(Runs, To.StoredRuns, To.Stored);
     // Merging replicas goes over the whole window.
-    To.StraysFromSerial |= Parts.Strays || (Kind & ArrayAccumulated &&
-                                            !To.Stored.contains(Window));
+    To.StraysFromSerial |=
+        Kind & ArrayAccumulated && !To.Stored.contains(Window);
   }
   for (Access &A : Accesses) {
     A.MaybeStored.remove(A.Stored);

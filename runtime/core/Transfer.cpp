@@ -3,6 +3,7 @@
 #include "core/Transfer.h"
 
 #include "core/Meter.h"
+#include "support/ByteMask.h"
 #include "support/HostMemory.h"
 
 #include <cstring>
@@ -41,66 +42,6 @@ static Error runBuiltin(Device &On, Builtin Which, std::array<Word, 3> Buffers,
   return persistently(On, [&] { return On.launch(Entry, Shape, Values); });
 }
 
-namespace {
-
-/// One bit for each byte of a range.
-class Mask {
-public:
-  explicit Mask(Range Over) : Over(Over), Bits(divideUp(Over.size(), 8)) {}
-
-  uint8_t *data() { return Bits.data(); }
-  uint64_t bytes() const { return Bits.size(); }
-
-  void assign(Range R, bool Value) {
-    for (uint64_t I = R.Begin - Over.Begin, End = I + R.size(); I < End;) {
-      uint64_t Count = std::min(8 - I % 8, End - I);
-      uint8_t Part = ((1 << Count) - 1) << I % 8;
-      Bits[I / 8] = Value ? Bits[I / 8] | Part : Bits[I / 8] & ~Part;
-      I += Count;
-    }
-  }
-
-  /// Calls Visit with each run of set bits in \p Within.
-  template <typename Visitor> void forEach(Range Within, Visitor Visit) const {
-    uint64_t End = Within.End - Over.Begin;
-    for (uint64_t I = Within.Begin - Over.Begin; (I = next(I, End, 0)) < End;) {
-      uint64_t Stop = next(I, End, 0xff);
-      Visit(Range{Over.Begin + I, Over.Begin + Stop});
-      I = Stop;
-    }
-  }
-
-  /// The lines of \p Within that have a bit set.
-  RangeSet coarsely(Range Within) const {
-    constexpr uint64_t Line = 512;
-    std::vector<Range> Lines;
-    uint64_t End = Within.End - Over.Begin;
-    for (uint64_t I = Within.Begin - Over.Begin; (I = next(I, End, 0)) < End;
-         I += Line) {
-      Range R = Range::sized(Over.Begin + I, Line) & Within;
-      if (!Lines.empty() && R.Begin - Lines.back().End < Line)
-        Lines.back().End = R.End;
-      else
-        Lines.push_back(R);
-    }
-    return RangeSet(std::move(Lines));
-  }
-
-private:
-  /// The first bit from \p I that differs from those of \p Fill, or \p End.
-  uint64_t next(uint64_t I, uint64_t End, uint8_t Fill) const {
-    for (; I < End; I = alignDown(I, 8) + 8)
-      if (unsigned Rest = (Bits[I / 8] ^ Fill) >> I % 8)
-        return std::min(I + __builtin_ctz(Rest), End);
-    return End;
-  }
-
-  Range Over;
-  std::vector<uint8_t> Bits;
-};
-
-} // namespace
-
 /// Calls Visit with each run of a patch in \p R.
 template <typename Visitor>
 static void forEachPatched(const Changes &Newer, Range R, Visitor Visit) {
@@ -134,7 +75,7 @@ static Error loadBetweenChanges(Device &On, const Block &To, Range Chunk,
                                 const RangeSet &Wanted,
                                 const RangeSet &Readable,
                                 const Changes &Newer) {
-  Mask Take(Chunk);
+  ByteMask Take(Chunk);
   Wanted.forEach(Chunk, [&](Range R) { Take.assign(R, true); });
   forEachPatched(Newer, Chunk, [&](Range R) { Take.assign(R, false); });
   Buffer Values, Bits;
@@ -186,26 +127,23 @@ static void copyRun(char *To, const char *From, uint64_t Bytes) {
   }
 }
 
-/// Downloads \p Needed, and stores the runs that Walk(Range, Visit) yields.
+/// Downloads \p Batch, and stores the runs that Walk(Range, Visit) yields.
 template <typename Walker>
-static Error scatter(Device &On, const Block &From, const RangeSet &Needed,
-                     Journal *Log, Walker Walk) {
-  for (Range Batch : batchesOf(Needed)) {
-    if (Log)
-      Walk(Batch, [&](Range R) { Log->note(R); });
-    auto Read = [&](const char *Piece, uint64_t At, uint64_t Size) {
-      Address Begin = Batch.Begin + At;
-      Walk(Range::sized(Begin, Size), [=](Range R) {
-        copyRun(pointerTo(R.Begin), Piece + (R.Begin - Begin), R.size());
-      });
-    };
-    OFFLOAD_TRY(downloadPieces(On, From.data(Batch.Begin), Batch.size(), Read));
-  }
-  return {};
+static Error scatter(Device &On, const Block &From, Range Batch, Journal *Log,
+                     Walker Walk) {
+  if (Log)
+    Walk(Batch, [&](Range R) { Log->note(R); });
+  auto Read = [&](const char *Piece, uint64_t At, uint64_t Size) {
+    Address Begin = Batch.Begin + At;
+    Walk(Range::sized(Begin, Size), [=](Range R) {
+      copyRun(pointerTo(R.Begin), Piece + (R.Begin - Begin), R.size());
+    });
+  };
+  return downloadPieces(On, From.data(Batch.Begin), Batch.size(), Read);
 }
 
 static Error compareOnDevice(Device &On, const Block &From, Range Words,
-                             Mask &Changed) {
+                             ByteMask &Changed) {
   Buffer Bits;
   OFFLOAD_TRY(On.allocate(Changed.bytes(), Bits));
   OFFLOAD_TRY(
@@ -235,13 +173,20 @@ static Error storeComparingOnHost(Device &On, const Block &From, Range Chunk,
 static Error storeMasked(Device &On, const Block &From, Range Chunk,
                          const RangeSet &Masked, Journal *Log) {
   Range Words{alignDown(Chunk.Begin, 8), alignUp(Chunk.End, 8)};
-  Mask Changed(Words);
+  ByteMask Changed(Words);
   if (Chunk.size() <= 4 * KiB || compareOnDevice(On, From, Words, Changed))
     return storeComparingOnHost(On, From, Chunk, Masked, Log);
   for (Range Gap : RangeSet(Words) - Masked)
     Changed.assign(Gap, false);
-  return scatter(On, From, Changed.coarsely(Chunk), Log,
-                 [&](Range R, auto Visit) { Changed.forEach(R, Visit); });
+  if (Log)
+    Changed.forEach(Chunk, [&](Range R) { Log->note(R); });
+  for (Range Batch : batchesOf(Changed.coarsely(Chunk)))
+    OFFLOAD_TRY(downloadPieces(
+        On, From.data(Batch.Begin), Batch.size(),
+        [&](const char *Piece, uint64_t At, uint64_t Size) {
+          Changed.store(Range::sized(Batch.Begin + At, Size), Piece);
+        }));
+  return {};
 }
 
 Error store(Device &On, const Block &From, const RangeSet &Wanted,

@@ -8,6 +8,7 @@
 
 #include <cstdlib>
 #include <cstring>
+#include <sys/mman.h>
 
 namespace offload::rt {
 
@@ -107,10 +108,16 @@ Error HostDevice::launch(const Function &Entry, const Grid &Shape,
 }
 
 Error HostDevice::allocateMemory(uint64_t Bytes, Word &Memory) {
-  Memory = addressOf(std::aligned_alloc(256, Bytes));
-  if (!Memory)
+  // Faulting in small pages would take longer than filling them.
+  constexpr uint64_t HugePage = 2 * MiB;
+  void *Block = nullptr;
+  bool IsLarge = Bytes >= 2 * HugePage;
+  if (posix_memalign(&Block, IsLarge ? HugePage : 256, Bytes))
     return {Reason::OutOfMemory,
             "the host cannot spare " + formatBytes(Bytes) + " more"};
+  if (IsLarge)
+    madvise(Block, Bytes, MADV_HUGEPAGE);
+  Memory = addressOf(Block);
   return {};
 }
 

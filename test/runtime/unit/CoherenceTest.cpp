@@ -140,6 +140,8 @@ private:
     U.Arrays = &Only;
     U.NumSpans = Infos.size();
     U.Spans = Infos.data();
+    for (SpanInfo &Info : Infos)
+      Info.Flags |= U.Flags && pick(2) ? Word(SpanSpeculative) : 0;
     Word Base = addressOf(Host.data());
     Call C = {&Base, Spans.data(), nullptr, nullptr, 0, 0, 0};
     Footprint Data;

@@ -4,6 +4,7 @@
 
 #include "core/Extent.h"
 #include "core/Settings.h"
+#include "support/ByteMask.h"
 #include "support/HostMemory.h"
 #include "support/Text.h"
 #include "support/ThreadPool.h"
@@ -111,6 +112,32 @@ TEST(Lattice, SurvivesSpansBeyondTheAddressSpace) {
       place({0, 8, {INT64_MIN, INT64_MAX}, {INT64_MAX, INT64_MAX}}, 64);
   EXPECT_FALSE(Huge.Faithful);
   EXPECT_EQ(Huge.Runs.hull(), (Range{0, AddressLimit}));
+}
+
+TEST(ByteMask, StoresOnlyWhereItIsSet) {
+  std::mt19937 Random(3);
+  for (int Step = 0; Step < 500; ++Step) {
+    std::string Memory(700, '.'), Values(700, 'x'), Expected = Memory;
+    Address Base = addressOf(Memory.data());
+    ByteMask Mask({Base, Base + 700});
+    Range Within{Base + Random() % 100, Base + 700 - Random() % 100};
+    for (int Change = 0; Change < 8; ++Change) {
+      Range R = Range::sized(Base + Random() % 500, Random() % 200);
+      bool Value = Random() % 3;
+      Mask.assign(R, Value);
+      if (R = R & Within; !R.empty())
+        Expected.replace(R.Begin - Base, R.size(), R.size(), Value ? 'x' : '.');
+    }
+    Mask.store(Within, Values.data());
+    ASSERT_EQ(Memory, Expected);
+    RangeSet Cover = Mask.coarsely(Within);
+    Mask.forEach(Within, [&](Range R) {
+      EXPECT_TRUE(Cover.contains(R));
+      std::for_each(pointerTo(R.Begin), pointerTo(R.End),
+                    [](char &C) { C ^= 'x' ^ '.'; });
+    });
+    ASSERT_EQ(Memory, std::string(700, '.'));
+  }
 }
 
 TEST(HostMemory, ReadsAroundUnreadablePages) {
