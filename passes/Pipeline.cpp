@@ -80,7 +80,8 @@ Loop &FunctionOffloader::loopAt(BasicBlock *Header) {
   return *Loops.getLoopFor(Header);
 }
 
-void FunctionOffloader::print(Stage At, Loop &L, function_ref<void(raw_ostream &)> Write) {
+void FunctionOffloader::print(Stage At, Loop &L,
+                              function_ref<void(raw_ostream &)> Write) {
   unsigned Line = sourceLine(L.getStartLoc(), H.F).Line;
   if (At == Last) {
     outs() << "loop at line " << Line << " in " << sourceName(H.F) << ":\n";
@@ -100,7 +101,8 @@ Expected<Unit> FunctionOffloader::prepare(Loop &L, Attempt Try) {
     return E;
   if (Error E = prepareScratch(*U.Copy))
     return E;
-  print(Stage::PrintScratch, L, [&](raw_ostream &OS) { OS << U.Copy->function(); });
+  print(Stage::PrintScratch, L,
+        [&](raw_ostream &OS) { OS << U.Copy->function(); });
   if (Error E = Model::build(*U.Copy).moveInto(U.Facts))
     return E;
   print(Stage::PrintModel, L, [&](raw_ostream &OS) { U.Facts->print(OS); });
@@ -110,7 +112,8 @@ Expected<Unit> FunctionOffloader::prepare(Loop &L, Attempt Try) {
   if (Last == Stage::PrintKernels)
     outs() << *deviceModule(*U.How, H.F, U.Code);
   if (Last == Stage::All)
-    if (Error E = compileImages(*U.How, H.F, Try.Standby ? nullptr : &Tell).moveInto(U.Code))
+    if (Error E = compileImages(*U.How, H.F, Try.Standby ? nullptr : &Tell)
+                      .moveInto(U.Code))
       return E;
   return U;
 }
@@ -121,17 +124,21 @@ Fate FunctionOffloader::replace(BasicBlock *Header, Unit &U, Attempt Try) {
   std::optional<LoopCopy> Inner;
   InnerPolicy Policy;
   constexpr size_t MostLoopsForStandby = 12;
-  if (Try.Standby < MostStandbys && P.Costs.size() << Try.Standby <= MostLoopsForStandby && (P.InnerIfNarrow || P.SplitIfNarrow || P.InnerIfFailed))
+  if (Try.Standby < MostStandbys &&
+      P.Costs.size() << Try.Standby <= MostLoopsForStandby &&
+      (P.InnerIfNarrow || P.SplitIfNarrow || P.InnerIfFailed))
     Inner = copyLoop(loopAt(Header));
   dispatch(H, loopAt(Header), *U.Copy, Inner);
   Stale = true;
 
   if (Inner) {
     size_t Before = Serial.size();
-    Fate Other = P.SplitIfNarrow
-                     ? offload(Inner->Header, {MostStandbys, Plan::Goal::SplitSums})
-                     : offloadChildren(Inner->Header, {Try.Standby + 1});
-    Policy.IfNarrow = (P.InnerIfNarrow || P.SplitIfNarrow) && Other.HasUnit && !Other.HasSerial;
+    Fate Other =
+        P.SplitIfNarrow
+            ? offload(Inner->Header, {MostStandbys, Plan::Goal::SplitSums})
+            : offloadChildren(Inner->Header, {Try.Standby + 1});
+    Policy.IfNarrow = (P.InnerIfNarrow || P.SplitIfNarrow) && Other.HasUnit &&
+                      !Other.HasSerial;
     Policy.IfFailed = P.InnerIfFailed && Other.HasUnit;
     if (!Other.HasUnit)
       Serial.truncate(Before);
@@ -144,7 +151,8 @@ Fate FunctionOffloader::replace(BasicBlock *Header, Unit &U, Attempt Try) {
 Fate FunctionOffloader::offloadChildren(BasicBlock *Header, Attempt Try) {
   Fate All;
   auto HeaderOf = [](Loop *L) { return L->getHeader(); };
-  for (BasicBlock *Child : to_vector(map_range(loopAt(Header).getSubLoops(), HeaderOf))) {
+  for (BasicBlock *Child :
+       to_vector(map_range(loopAt(Header).getSubLoops(), HeaderOf))) {
     Fate One = offload(Child, {Try.Standby});
     All = {All.HasUnit || One.HasUnit, All.HasSerial || One.HasSerial};
   }
@@ -180,7 +188,8 @@ void FunctionOffloader::run() {
   Loops.analyze(Dominators);
   SmallVector<std::pair<BasicBlock *, SmallVector<Instruction *, 1>>> Outermost;
   for (Loop *L : Loops.getLoopsInPreorder())
-    if (Found.contains(*L) && (L->isOutermost() || !Found.contains(*L->getParentLoop())))
+    if (Found.contains(*L) &&
+        (L->isOutermost() || !Found.contains(*L->getParentLoop())))
       Outermost.push_back({L->getHeader(), Found.entersOf(L->getHeader())});
 
   SmallPtrSet<Instruction *, 4> Useful;
@@ -191,20 +200,25 @@ void FunctionOffloader::run() {
     return;
   for (Instruction *Enter : Found.Enters)
     if (!Useful.contains(Enter))
-      Tell.warning(Enter->getDebugLoc(), "nothing in this region could be offloaded; "
-                                         "-Rpass-missed=offload says why");
+      Tell.warning(Enter->getDebugLoc(),
+                   "nothing in this region could be offloaded; "
+                   "-Rpass-missed=offload says why");
   for (auto &[Header, Why] : Serial) {
     Loop &L = loopAt(Header);
-    IRBuilder<> B(L.getLoopPreheader() ? L.getLoopPreheader()->getTerminator()
-                                       : Dominators[Header]->getIDom()->getBlock()->getTerminator());
-    H.RT.call(B, "serial_loop", {H.Frame, H.RT.site(L.getStartLoc(), H.F, Why.tag())});
+    IRBuilder<> B(
+        L.getLoopPreheader()
+            ? L.getLoopPreheader()->getTerminator()
+            : Dominators[Header]->getIDom()->getBlock()->getTerminator());
+    H.RT.call(B, "serial_loop",
+              {H.Frame, H.RT.site(L.getStartLoc(), H.F, Why.tag())});
   }
   insertCoherence(H);
 }
 
 PreservedAnalyses OffloadPass::run(Module &M, ModuleAnalysisManager &) {
   bool Mentions = any_of(M, [](Function &F) {
-    return !F.use_empty() && (F.getName().contains("_gpu") || F.getName().starts_with("offload_"));
+    return !F.use_empty() && (F.getName().contains("_gpu") ||
+                              F.getName().starts_with("offload_"));
   });
   if (!Mentions)
     return PreservedAnalyses::all();
@@ -227,7 +241,8 @@ PreservedAnalyses OffloadPass::run(Module &M, ModuleAnalysisManager &) {
       FunctionOffloader(*F, S, RT, Last).run();
 
   for (Function &F : make_early_inc_range(M))
-    if (F.isDeclaration() && F.use_empty() && F.getName().starts_with("offload."))
+    if (F.isDeclaration() && F.use_empty() &&
+        F.getName().starts_with("offload."))
       F.eraseFromParent();
   S.save(M, "host.ll", [&](raw_ostream &OS) { OS << M; });
   return PreservedAnalyses::none();

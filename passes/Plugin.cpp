@@ -34,7 +34,9 @@ llvmGetPassPluginInfo() {
     Builder.registerPipelineParsingCallback(addNamedPass);
     // Before the optimiser can unroll, vectorise or carry loads in registers.
     Builder.registerPipelineStartEPCallback(
-        [](ModulePassManager &Passes, OptimizationLevel) { Passes.addPass(OffloadPass()); });
+        [](ModulePassManager &Passes, OptimizationLevel) {
+          Passes.addPass(OffloadPass());
+        });
   };
   return Info;
 }

@@ -37,12 +37,13 @@ Polynomial Atoms::linearize(const Polynomial &P) {
       for (unsigned Factor : M)
         if (!Scope || Scope->contains(All[Factor].Scope))
           Scope = All[Factor].Scope;
-      unsigned Product = isInvariant(M) ? addParameter(nullptr) : addVariant(Scope);
+      unsigned Product =
+          isInvariant(M) ? addParameter(nullptr) : addVariant(Scope);
       All[Product].Factors = M;
       Products[M] = Product;
     }
-    Result = Result + Polynomial(M.size() > 1 ? Monomial{Products[M]} : M,
-                                 Coefficient);
+    Result = Result +
+             Polynomial(M.size() > 1 ? Monomial{Products[M]} : M, Coefficient);
   }
   return Result;
 }

@@ -1,7 +1,7 @@
 //===- Atoms.h - The unknowns of a unit's model ---------------------------===//
 //
-// Every atom is an isl parameter, so that sets about different statements can be
-// combined without bookkeeping. Counters become dimensions only at the end.
+// Every atom is an isl parameter, so that sets about different statements can
+// be combined without bookkeeping. Counters become dimensions only at the end.
 //
 //===----------------------------------------------------------------------===//
 
@@ -26,8 +26,8 @@ struct Atom {
     Counter,   ///< How many iterations of a loop have finished.
     Variant,   ///< Any other value.
   } Kind;
-  llvm::Value *Value = nullptr;     ///< Of a parameter that is no product.
-  Monomial Factors;                 ///< Of a product.
+  llvm::Value *Value = nullptr;      ///< Of a parameter that is no product.
+  Monomial Factors;                  ///< Of a product.
   const llvm::Loop *Scope = nullptr; ///< The innermost loop that changes it.
   isl::id Id;
   /// What holds wherever it is defined, with the facts of the atoms involved.

@@ -5,7 +5,6 @@
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/IntrinsicInst.h"
 
-
 using namespace llvm;
 using namespace offload;
 
@@ -65,9 +64,10 @@ static bool forwardStore(StoreInst &Store, ArrayRef<Instruction *> Body,
 namespace {
 
 /// For a carried position and a load at it, carries the loaded key alongside.
+/// The same goes for a carried value and its magnitude.
 class KeyCarrier {
 public:
-  KeyCarrier(Scratch &U, PHINode &Position, LoadInst &Load)
+  KeyCarrier(Scratch &U, PHINode &Position, Instruction &Load)
       : U(U), Position(Position), Load(Load) {}
 
   bool run();
@@ -79,7 +79,7 @@ private:
 
   Scratch &U;
   PHINode &Position;
-  LoadInst &Load;
+  Instruction &Load;
   DenseMap<Value *, Value *> Keys;
   SmallPtrSet<Value *, 8> Choices;
 };
@@ -125,21 +125,29 @@ Value *KeyCarrier::keyFor(Value *At) {
     if (Option == &Position || Choices.contains(Option))
       return keyFor(Option);
     IRBuilder<> B(Use);
-    const SCEV *Address =
-        U.Evolution->getSCEV(addressFor(Load.getPointerOperand(), Option, B));
+    Value *Address = addressFor(Load.getOperand(0), Option, B);
+    auto IsSame = [&](Instruction *I) {
+      if (isa<CallInst>(Load))
+        return isa<CallInst>(I) &&
+               I->getNumOperands() == Load.getNumOperands() &&
+               I->getOperand(0) == Address &&
+               equal(drop_begin(I->operand_values()),
+                     drop_begin(Load.operand_values()));
+      return isa<LoadInst>(I) && I->getType() == Load.getType() &&
+             U.Evolution->getSCEV(I->getOperand(0)) ==
+                 U.Evolution->getSCEV(Address);
+    };
     for (Instruction *I : U.body())
-      if (isa<LoadInst>(I) && I->getType() == Load.getType() &&
-          U.Dominators.dominates(I, Use) &&
-          U.Evolution->getSCEV(getPointerOperand(I)) == Address)
+      if (IsSame(I) && U.Dominators.dominates(I, Use))
         return I;
     return nullptr;
   };
   SmallVector<Value *, 3> Operands(Choice->operands());
   auto *Phi = dyn_cast<PHINode>(Choice);
   for (unsigned Index = Phi ? 0 : 1; Index < Operands.size(); ++Index) {
-    Operands[Index] = KeyBefore(
-        Operands[Index],
-        Phi ? Phi->getIncomingBlock(Index)->getTerminator() : Choice);
+    Operands[Index] =
+        KeyBefore(Operands[Index],
+                  Phi ? Phi->getIncomingBlock(Index)->getTerminator() : Choice);
     if (!Operands[Index])
       return nullptr;
   }
@@ -164,9 +172,15 @@ bool KeyCarrier::run() {
   if (!NextKey)
     return false; // What was built is dead.
   IRBuilder<> B(U.prologue().getTerminator());
-  Value *First = addressFor(Load.getPointerOperand(),
-                            Position.getIncomingValueForBlock(&U.prologue()), B);
-  Key->setIncomingValue(0, loadCell(U, Load.getType(), First));
+  Value *First = addressFor(
+      Load.getOperand(0), Position.getIncomingValueForBlock(&U.prologue()), B);
+  if (isa<LoadInst>(Load)) {
+    Key->setIncomingValue(0, loadCell(U, Load.getType(), First));
+  } else {
+    Instruction *Magnitude = B.Insert(Load.clone());
+    Magnitude->setOperand(0, First);
+    Key->setIncomingValue(0, Magnitude);
+  }
   Key->setIncomingValue(1, NextKey);
   Load.replaceAllUsesWith(Key);
   return true;
@@ -202,14 +216,21 @@ bool offload::carryLoadedValues(Scratch &U) {
       Changed |= forwardStore(*Store, Body, U);
       Stores = true;
     }
-  if (Stores)
-    return Changed;
   for (Instruction *I : Body)
     if (auto *Load = dyn_cast<LoadInst>(I);
-        Load && Load->isSimple() && Load->getType()->isSingleValueType() &&
+        !Stores && Load && Load->isSimple() &&
+        Load->getType()->isSingleValueType() &&
         U.layout().getTypeStoreSize(Load->getType()) <= 8)
       if (PHINode *Position = positionOf(Load->getPointerOperand(), U))
         Changed |= KeyCarrier(U, *Position, *Load).run();
+  for (Instruction *I : Body)
+    if (auto *Call = dyn_cast<IntrinsicInst>(I);
+        Call &&
+        is_contained({Intrinsic::fabs, Intrinsic::abs}, Call->getIntrinsicID()))
+      if (auto *Best = dyn_cast<PHINode>(Call->getArgOperand(0));
+          Best && Best->getParent() == U.root().getHeader())
+        Changed |= KeyCarrier(U, *Best, *Call).run();
+  U.Evolution.reset();
   U.S.Passes.removeDeadCode(U.function());
   U.refresh();
   return Changed;

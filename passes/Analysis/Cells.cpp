@@ -2,8 +2,8 @@
 //
 // A cell is memory at an address that is the same in every iteration, such as
 // `v.size()` or `this->total`. The host reads it before the launch, and stores
-// it afterwards. That is right unless the nest reaches it another way, which the
-// runtime's overlap test rules out.
+// it afterwards. That is right unless the nest reaches it another way, which
+// the runtime's overlap test rules out.
 //
 //===----------------------------------------------------------------------===//
 
@@ -89,7 +89,8 @@ Writes::Writes(const Scratch &U) : U(U) {
 bool Writes::sweep(Value *Address, const Place &P) const {
   Value *Base = baseOf(Address, U);
   auto Known = Reach.find(Base);
-  return Known != Reach.end() && (P.Pointer != Base || P.Offset < Known->second);
+  return Known != Reach.end() &&
+         (P.Pointer != Base || P.Offset < Known->second);
 }
 
 static bool isPrivate(Value *Base) {
@@ -128,7 +129,8 @@ void offload::makeDivisionSafe(Instruction &Division) {
         B.CreateAnd(B.CreateICmpEQ(Divisor, Constant::getAllOnesValue(T)),
                     B.CreateICmpEQ(Division.getOperand(0), B.getInt(Least))));
   }
-  Division.setOperand(1, B.CreateSelect(Traps, ConstantInt::get(T, 1), Divisor));
+  Division.setOperand(1,
+                      B.CreateSelect(Traps, ConstantInt::get(T, 1), Divisor));
 }
 
 bool offload::hoistInvariants(Scratch &U) {
@@ -206,11 +208,14 @@ bool offload::promoteCells(Scratch &U) {
     auto *Load = find_if(Accesses, IsaPred<LoadInst>);
     Type *T = getLoadStoreType(Load != Accesses.end() ? *Load : *Store);
     Place P(**Store, U.layout());
-    // A small local array that is filled and then indexed is better made private.
-    bool IsTable = Indexed.contains(P.Pointer) && isa<AllocaInst, GlobalVariable>(U.inCaller(P.Pointer));
+    // A small local array that is filled and then indexed is better made
+    // private.
+    bool IsTable = Indexed.contains(P.Pointer) &&
+                   isa<AllocaInst, GlobalVariable>(U.inCaller(P.Pointer));
     if (!fitsInWord(T) || IsTable || Written.sweep(Address, P) ||
-        any_of(Accesses,
-               [](Instruction *I) { return I->isVolatile() || I->isAtomic(); }) ||
+        any_of(
+            Accesses,
+            [](Instruction *I) { return I->isVolatile() || I->isAtomic(); }) ||
         any_of(Places, [&](const Place &Other) {
           return Other.overlaps(P) &&
                  (Other.Offset != P.Offset || Other.Size != P.Size);

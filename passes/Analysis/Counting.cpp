@@ -6,7 +6,6 @@
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IRBuilder.h"
 
-
 using namespace llvm;
 using namespace offload;
 
@@ -71,17 +70,20 @@ static bool countSymbolicStep(Loop &L, Scratch &U) {
       Zero);
   Value *Last = B.CreateAdd(Start, B.CreateMul(Trips, Step));
   Value *Fits = B.CreateAnd(
-      B.CreateICmpEQ(Last, Widen(B.CreateTrunc(Last, B.getIntNTy(Bits)), Signed)),
+      B.CreateICmpEQ(Last,
+                     Widen(B.CreateTrunc(Last, B.getIntNTy(Bits)), Signed)),
       B.CreateICmpSLE(Trips, ConstantInt::get(Wide, INT64_MAX)));
-  createPlaceholder(B, Placeholder::Require,
-                    {B.CreateOr(B.CreateNot(Runs), B.CreateAnd(Advances, Fits))});
+  createPlaceholder(
+      B, Placeholder::Require,
+      {B.CreateOr(B.CreateNot(Runs), B.CreateAnd(Advances, Fits))});
   Trips = B.CreateFreeze(B.CreateTrunc(Trips, B.getInt64Ty()));
 
   B.SetInsertPoint(L.getHeader(), L.getHeader()->begin());
   PHINode *Counter = B.CreatePHI(B.getInt64Ty(), 2);
   Counter->addIncoming(B.getInt64(0), L.getLoopPreheader());
   B.SetInsertPoint(L.getLoopLatch()->getTerminator());
-  Counter->addIncoming(B.CreateNSWAdd(Counter, B.getInt64(1)), L.getLoopLatch());
+  Counter->addIncoming(B.CreateNSWAdd(Counter, B.getInt64(1)),
+                       L.getLoopLatch());
   B.SetInsertPoint(Branch);
   Branch->setCondition(B.CreateICmp(
       StaysIfTrue ? CmpInst::ICMP_SLT : CmpInst::ICMP_SGE, Counter, Trips));
@@ -105,7 +107,8 @@ static bool closeExitValues(Loop &L, Scratch &U) {
     const SCEV *Final = SE.getSCEVAtScope(Walk, L.getParentLoop());
     SCEVExpander Expander = makeExpander(SE);
     Instruction *At = L.getLoopPreheader()->getTerminator();
-    if (isa<SCEVCouldNotCompute>(Final) || !Expander.isSafeToExpandAt(Final, At) ||
+    if (isa<SCEVCouldNotCompute>(Final) ||
+        !Expander.isSafeToExpandAt(Final, At) ||
         SCEVExprContains(Final, [](const SCEV *Part) {
           const auto *Inner = dyn_cast<SCEVAddRecExpr>(Part);
           return Inner && !Inner->isAffine();
@@ -168,7 +171,8 @@ bool offload::assumeEqualRows(Scratch &U) {
       Loads.push_back(Load);
   // Rows that are only read need no proof, and may then be ragged.
   if (none_of(U.body(), [&](Instruction *I) {
-        return isa<StoreInst>(I) && is_contained(Loads, baseOf(getPointerOperand(I), U));
+        return isa<StoreInst>(I) &&
+               is_contained(Loads, baseOf(getPointerOperand(I), U));
       }))
     return false;
 
@@ -185,15 +189,20 @@ bool offload::assumeEqualRows(Scratch &U) {
     IRBuilder<> B(U.prologue().getTerminator());
     Type *Word = B.getInt64Ty();
     Value *Before = B.CreatePtrAdd(First, B.getInt64(-8));
-    Value *Length = B.CreateSub(loadCell(U, Word, First), loadCell(U, Word, Before));
+    Value *Length =
+        B.CreateSub(loadCell(U, Word, First), loadCell(U, Word, Before));
 
     B.SetInsertPoint(End);
     // The model refuses a table that is written, so all loads of a row agree.
     auto *Earlier = find_if(Loads, [&](LoadInst *Load) {
-      return IsBegin(Load) && !Load->use_empty() && U.Dominators.dominates(Load, End);
+      return IsBegin(Load) && !Load->use_empty() &&
+             U.Dominators.dominates(Load, End);
     });
-    LoadInst *Row = Earlier != Loads.end() ? *Earlier : B.CreateLoad(
-        End->getType(), B.CreatePtrAdd(End->getPointerOperand(), B.getInt64(-8)));
+    LoadInst *Row = Earlier != Loads.end()
+                        ? *Earlier
+                        : B.CreateLoad(End->getType(),
+                                       B.CreatePtrAdd(End->getPointerOperand(),
+                                                      B.getInt64(-8)));
     for (LoadInst *Load : Loads)
       if (IsBegin(Load) && U.Dominators.dominates(Row, Load))
         Load->replaceAllUsesWith(Row);

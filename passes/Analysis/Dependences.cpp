@@ -48,7 +48,8 @@ static isl::map inOrder(isl::map Pairs, const Statement &First,
   isl::map Result = isl::map::empty(Pairs.get_space());
   for (auto [Level, L] : enumerate(Around)) {
     if (!isIndependent(*L))
-      Result = Result.unite(Pairs.order_lt(isl::dim::in, Level, isl::dim::out, Level));
+      Result = Result.unite(
+          Pairs.order_lt(isl::dim::in, Level, isl::dim::out, Level));
     Pairs = Pairs.equate(isl::dim::in, Level, isl::dim::out, Level);
   }
   return First.Position < Second.Position ? Result.unite(Pairs) : Result;
@@ -120,8 +121,9 @@ bool offload::isBox(const isl::set &Points) {
   unsigned Rank = dimensions(Points);
   isl::set Box = isl::set::universe(Points.get_space());
   for (unsigned Index = 0; Index < Rank; ++Index) {
-    isl::set Line = Points.project_out(isl::dim::set, Index + 1, Rank - Index - 1)
-                        .project_out(isl::dim::set, 0, Index);
+    isl::set Line =
+        Points.project_out(isl::dim::set, Index + 1, Rank - Index - 1)
+            .project_out(isl::dim::set, 0, Index);
     // Everything between two of its points.
     isl::space Space = Line.get_space();
     Line = Line.apply(isl::map::lex_le(Space))

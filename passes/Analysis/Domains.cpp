@@ -18,7 +18,8 @@ isl::set offload::imageOf(Atoms &Unknowns, ArrayRef<Polynomial> Coordinates,
   SmallVector<isl::id> Ids;
   for (auto [Index, P] : enumerate(Coordinates)) {
     Ids.push_back(Unknowns.Isl.id("d" + std::to_string(Index)));
-    isl::pw_aff Past = isl::pw_aff(parameter(Ids.back())).sub(Unknowns.affine(P));
+    isl::pw_aff Past =
+        isl::pw_aff(parameter(Ids.back())).sub(Unknowns.affine(P));
     isl::set Within = zero(Past);
     if (Width > 1 && Index + 1 == Coordinates.size())
       Within = nonNegative(Past).intersect(
@@ -78,7 +79,8 @@ void Domains::addTest(Loop &L, Value *Condition, bool Sense, Domain &Stays,
     Margin = Margin * (Slope < 0 ? 1 : -1);
     Slope = -std::abs(Slope);
     Polynomial First = Margin - Polynomial({Counter}, Slope);
-    isl::set Lands = zero(Unknowns.affine(First).mod(Unknowns.Isl.value(-Slope)));
+    isl::set Lands =
+        zero(Unknowns.affine(First).mod(Unknowns.Isl.value(-Slope)));
     Overshoots.push_back(
         {{Test, true},
          withLastTests(L.getLoopPreheader())
@@ -176,9 +178,10 @@ Domains::Domains(Scratch &U, Atoms &Unknowns, Integers &Values)
 
   LongLoops = Unknowns.Isl.universe();
   for (Loop *L : U.Loops.getLoopsInPreorder()) {
-    isl::set Long = LongLoops.intersect(
-        Unknowns.hide(of(L->getLoopLatch()).Set.intersect(Unknowns.nonNegative(
-            Polynomial::atom(Values.counter(*L)) - LongTripCount))));
+    isl::set Long = LongLoops.intersect(Unknowns.hide(
+        of(L->getLoopLatch())
+            .Set.intersect(Unknowns.nonNegative(
+                Polynomial::atom(Values.counter(*L)) - LongTripCount))));
     if (!isEmpty(Long) && pieces(Long) <= MostPieces)
       LongLoops = Long;
   }
@@ -215,7 +218,8 @@ bool Domains::dischargeProduct(const Obligation &O, Assumptions &Result) {
   for (const auto &[M, Coefficient] : O.P) {
     Monomial Stride, Rest;
     for (unsigned Factor : M)
-      (Unknowns.isInvariant(Monomial{Factor}) ? Stride : Rest).push_back(Factor);
+      (Unknowns.isInvariant(Monomial{Factor}) ? Stride : Rest)
+          .push_back(Factor);
     // One factor of an invariant product may bound the counters beside it, as
     // n does in `(n - 1 - i) * n`.
     if (Rest.empty() && !Stride.empty())
@@ -251,7 +255,8 @@ Assumptions Domains::discharge(std::set<Reading> &Distrusted) {
   isl::set Possible = Unknowns.Isl.universe();
   for (const Atom &A : Unknowns.all())
     if (A.Value && A.Value->getType()->getIntegerBitWidth() < 64) {
-      int64_t Half = int64_t(1) << (A.Value->getType()->getIntegerBitWidth() - 1);
+      int64_t Half = int64_t(1)
+                     << (A.Value->getType()->getIntegerBitWidth() - 1);
       isl::pw_aff Value = parameter(A.Id);
       Possible =
           Possible.intersect(nonNegative(Value.add(Unknowns.affine(Half))))

@@ -52,8 +52,8 @@ public:
   bool allowsLongLoops(const isl::set &Parameters) const;
 
   /// Turns obligations into assumptions. Those that cannot be checked, or would
-  /// fail for any realistic size, are added to Distrusted: if there are any, the
-  /// model must be built again.
+  /// fail for any realistic size, are added to Distrusted: if there are any,
+  /// the model must be built again.
   Assumptions discharge(std::set<Reading> &Distrusted);
 
 private:

@@ -21,7 +21,8 @@ std::optional<Operation> offload::foldOperation(const Instruction &I,
   if (I.getOpcode() == Instruction::Or || match(&I, m_LogicalOr()))
     return Operation::Or;
   auto OnlyAs = [&](unsigned Operand, Operation Result) {
-    return I.getOperand(Operand) == Running ? std::optional(Result) : std::nullopt;
+    return I.getOperand(Operand) == Running ? std::optional(Result)
+                                            : std::nullopt;
   };
   switch (I.getOpcode()) {
   case Instruction::Add:
@@ -86,22 +87,27 @@ struct Arithmetic {
 
 /// Whether the operation still works through this conversion, which C inserts
 /// around arithmetic on a char, short, bool or float.
-static bool survives(Instruction &Cast, Operation Combine, PHINode &Phi, Value *Next) {
-  bool IsBool = Phi.getType()->isIntegerTy() && all_of(Phi.users(), [&](User *Use) {
-    return Use->getType()->isIntegerTy(1) || isa<PHINode, SelectInst, CallInst>(Use);
-  });
+static bool survives(Instruction &Cast, Operation Combine, PHINode &Phi,
+                     Value *Next) {
+  bool IsBool =
+      Phi.getType()->isIntegerTy() && all_of(Phi.users(), [&](User *Use) {
+        return Use->getType()->isIntegerTy(1) ||
+               isa<PHINode, SelectInst, CallInst>(Use);
+      });
   if (isa<FPExtInst, FPTruncInst>(Cast))
     return Cast.getType()->getScalarSizeInBits() >=
            Phi.getType()->getScalarSizeInBits();
   // An int that is only tested may start as any number, so every iteration must
   // turn it into zero or one.
-  IsBool &= Phi.getType()->isIntegerTy(8) ||
-            (isa<ZExtInst>(Next) && cast<ZExtInst>(Next)->getSrcTy()->isIntegerTy(1));
+  IsBool &=
+      Phi.getType()->isIntegerTy(8) ||
+      (isa<ZExtInst>(Next) && cast<ZExtInst>(Next)->getSrcTy()->isIntegerTy(1));
   if (IsBool && (Combine == Operation::And || Combine == Operation::Or))
     return isa<ZExtInst, TruncInst>(Cast) ||
            (isa<ICmpInst>(Cast) && match(Cast.getOperand(1), m_Zero()) &&
             cast<ICmpInst>(Cast).getPredicate() == CmpInst::ICMP_NE);
-  return isa<ZExtInst, SExtInst, TruncInst>(Cast) && Combine <= Operation::Xor &&
+  return isa<ZExtInst, SExtInst, TruncInst>(Cast) &&
+         Combine <= Operation::Xor &&
          Cast.getType()->getIntegerBitWidth() >=
              Phi.getType()->getIntegerBitWidth();
 }
@@ -160,12 +166,16 @@ static void narrowChoices(Scratch &U) {
 
 static Error refuseCarried(Reason Why, PHINode &Phi, Scratch &U) {
   // It may stand for the array element that the last iteration stored.
-  if (isa<LoadInst>(Phi.getIncomingValueForBlock(&U.prologue())) && Why == Reason::CarriedScalar)
-    for (User *Use : Phi.getIncomingValueForBlock(U.root().getLoopLatch())->users())
+  if (isa<LoadInst>(Phi.getIncomingValueForBlock(&U.prologue())) &&
+      Why == Reason::CarriedScalar)
+    for (User *Use :
+         Phi.getIncomingValueForBlock(U.root().getLoopLatch())->users())
       if (auto *Store = dyn_cast<StoreInst>(Use)) {
-        std::string Name = sourceName(*U.inCaller(accessBase(*Store)),
-                                      cast<Instruction>(Store->getPointerOperand())->getDebugLoc());
-        return refuse(Reason::Dependence, Store, Name.empty() ? "an array" : Name);
+        std::string Name = sourceName(
+            *U.inCaller(accessBase(*Store)),
+            cast<Instruction>(Store->getPointerOperand())->getDebugLoc());
+        return refuse(Reason::Dependence, Store,
+                      Name.empty() ? "an array" : Name);
       }
   for (Instruction *I : U.body())
     if (is_contained(I->operands(), &Phi) && I->getDebugLoc() &&
@@ -183,9 +193,11 @@ static Error findScans(Model &M) {
   for (Fold &F : M.Folds)
     Effects.emplace_back(F.Phis, U.root(), U);
   auto Feeds = [&](size_t Source, const Fold &Target) {
-    return &M.Folds[Source] != &Target && any_of(Target.Phis, [&](PHINode *Phi) {
-      return Effects[Source].All.contains(Phi->getIncomingValueForBlock(Latch));
-    });
+    return &M.Folds[Source] != &Target &&
+           any_of(Target.Phis, [&](PHINode *Phi) {
+             return Effects[Source].All.contains(
+                 Phi->getIncomingValueForBlock(Latch));
+           });
   };
   for (auto [Index, F] : enumerate(M.Folds)) {
     size_t Source = Index;
@@ -193,9 +205,10 @@ static Error findScans(Model &M) {
         any_of(M.Folds, [&](Fold &Other) { return Feeds(Source, Other); }) ||
         any_of(Effects[Index].All, [](const Value *V) {
           const auto *I = cast<Instruction>(V);
-          return isa<StoreInst>(I) ? !isa<AllocaInst>(accessBase(*I))
-                                   : placeholderKind(*I) == Placeholder::Check ||
-                                         placeholderKind(*I) == Placeholder::Stay;
+          return isa<StoreInst>(I)
+                     ? !isa<AllocaInst>(accessBase(*I))
+                     : placeholderKind(*I) == Placeholder::Check ||
+                           placeholderKind(*I) == Placeholder::Stay;
         });
     // With a wrong running value, such a loop might never end.
     bool Bounds = any_of(Effects[Index].All, [&](const Value *V) {

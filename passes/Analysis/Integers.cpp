@@ -214,8 +214,9 @@ std::optional<Integers::Term> Integers::liftDivision(BinaryOperator &I) {
     Obligations.push_back({{&I, false}, Divisor, 1, {}, I.getParent()});
     unsigned A = unknown(&I);
     Polynomial R = Polynomial::atom(A);
-    define(A, Unknowns.nonNegative(R).intersect(
-                  Unknowns.nonNegative(Divisor - R - 1)),
+    define(A,
+           Unknowns.nonNegative(R).intersect(
+               Unknowns.nonNegative(Divisor - R - 1)),
            false);
     return Term{R, Truncates || lift(I.getOperand(1)).Signed, true};
   }
@@ -244,8 +245,10 @@ std::optional<Integers::Term> Integers::liftDivision(BinaryOperator &I) {
       !isEmpty(Unknowns.nonNegative(Dividend * -1 - 1)))
     return std::nullopt;
 
-  isl::pw_aff Top = Unknowns.affine(Dividend), Bottom = Unknowns.affine(Divisor);
-  isl::pw_aff Quotient = Truncates ? Top.tdiv_q(Bottom) : Top.div(Bottom).floor();
+  isl::pw_aff Top = Unknowns.affine(Dividend),
+              Bottom = Unknowns.affine(Divisor);
+  isl::pw_aff Quotient =
+      Truncates ? Top.tdiv_q(Bottom) : Top.div(Bottom).floor();
   unsigned A = unknown(&I);
   isl::pw_aff Result = IsRemainder ? Top.sub(Quotient.mul(Bottom)) : Quotient;
   define(A,
@@ -300,10 +303,10 @@ std::optional<Integers::Term> Integers::liftIntrinsic(IntrinsicInst &I) {
   bool IsMinimum = I.getIntrinsicID() == Intrinsic::smin ||
                    I.getIntrinsicID() == Intrinsic::umin;
   Polynomial Lead = IsMinimum ? Right - Left : Left - Right;
-  return liftChoice(I, {{{Unknowns.nonNegative(Lead), true},
-                         {Left, !AsUnsigned, AsUnsigned}},
-                        {{Unknowns.nonNegative(Lead * -1 - 1), true},
-                         {Right, !AsUnsigned, AsUnsigned}}});
+  return liftChoice(
+      I, {{{Unknowns.nonNegative(Lead), true}, {Left, !AsUnsigned, AsUnsigned}},
+          {{Unknowns.nonNegative(Lead * -1 - 1), true},
+           {Right, !AsUnsigned, AsUnsigned}}});
 }
 
 std::optional<Integers::Term> Integers::liftInstruction(Instruction &I) {
@@ -344,7 +347,8 @@ Polynomial Integers::margin(ICmpInst &Test, bool Sense) {
     // The sides may wrap, as long as they stay less than a turn apart.
     unsigned Bits = std::min(Left->getType()->getIntegerBitWidth(), 62U);
     int64_t Turn = (int64_t(1) << Bits) - 1;
-    if (Bits >= 32 && Unknowns.isExact(Difference) && !distrusts({&Test, false})) {
+    if (Bits >= 32 && Unknowns.isExact(Difference) &&
+        !distrusts({&Test, false})) {
       Obligations.push_back(
           {{&Test, false}, Difference, -Turn, Turn, Test.getParent()});
       return Difference;
@@ -375,7 +379,8 @@ Domain Integers::compare(ICmpInst &Test, bool Sense) {
 }
 
 Domain Integers::where(Value *Condition, bool Sense) {
-  if (auto Known = Conditions.find({Condition, Sense}); Known != Conditions.end())
+  if (auto Known = Conditions.find({Condition, Sense});
+      Known != Conditions.end())
     return Known->second;
   SaveAndRestore Deeper(Nesting, Nesting + 1);
   Domain Result{Unknowns.Isl.universe(), false};
@@ -385,7 +390,8 @@ Domain Integers::where(Value *Condition, bool Sense) {
   if (Nesting >= MostNesting) {
     return Result;
   } else if (auto *Constant = dyn_cast<ConstantInt>(Condition)) {
-    Result = {Constant->isOne() == Sense ? Result.Set : Unknowns.Isl.empty(), true};
+    Result = {Constant->isOne() == Sense ? Result.Set : Unknowns.Isl.empty(),
+              true};
   } else if (IsAnd ||
              match(Condition, m_LogicalOr(m_Value(Left), m_Value(Right)))) {
     Domain A = where(Left, Sense), B = where(Right, Sense);

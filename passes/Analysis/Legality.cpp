@@ -13,7 +13,42 @@ using namespace llvm;
 using namespace offload;
 
 static constexpr Intrinsic::ID DeviceIntrinsics[] = {
-Intrinsic::abs, Intrinsic::bitreverse, Intrinsic::bswap, Intrinsic::ceil, Intrinsic::copysign, Intrinsic::ctlz, Intrinsic::ctpop, Intrinsic::cttz, Intrinsic::fabs, Intrinsic::floor, Intrinsic::fma, Intrinsic::fmuladd, Intrinsic::fshl, Intrinsic::fshr, Intrinsic::is_fpclass, Intrinsic::lifetime_end, Intrinsic::lifetime_start, Intrinsic::maxnum, Intrinsic::minnum, Intrinsic::rint, Intrinsic::sadd_sat, Intrinsic::sadd_with_overflow, Intrinsic::smax, Intrinsic::smin, Intrinsic::smul_with_overflow, Intrinsic::sqrt, Intrinsic::ssub_sat, Intrinsic::ssub_with_overflow, Intrinsic::trunc, Intrinsic::uadd_sat, Intrinsic::uadd_with_overflow, Intrinsic::umax, Intrinsic::umin, Intrinsic::umul_with_overflow, Intrinsic::usub_sat, Intrinsic::usub_with_overflow};
+    Intrinsic::abs,
+    Intrinsic::bitreverse,
+    Intrinsic::bswap,
+    Intrinsic::ceil,
+    Intrinsic::copysign,
+    Intrinsic::ctlz,
+    Intrinsic::ctpop,
+    Intrinsic::cttz,
+    Intrinsic::fabs,
+    Intrinsic::floor,
+    Intrinsic::fma,
+    Intrinsic::fmuladd,
+    Intrinsic::fshl,
+    Intrinsic::fshr,
+    Intrinsic::is_fpclass,
+    Intrinsic::lifetime_end,
+    Intrinsic::lifetime_start,
+    Intrinsic::maxnum,
+    Intrinsic::minnum,
+    Intrinsic::rint,
+    Intrinsic::sadd_sat,
+    Intrinsic::sadd_with_overflow,
+    Intrinsic::smax,
+    Intrinsic::smin,
+    Intrinsic::smul_with_overflow,
+    Intrinsic::sqrt,
+    Intrinsic::ssub_sat,
+    Intrinsic::ssub_with_overflow,
+    Intrinsic::trunc,
+    Intrinsic::uadd_sat,
+    Intrinsic::uadd_with_overflow,
+    Intrinsic::umax,
+    Intrinsic::umin,
+    Intrinsic::umul_with_overflow,
+    Intrinsic::usub_sat,
+    Intrinsic::usub_with_overflow};
 
 static bool isRecursive(const Function &Start) {
   SetVector<const Function *> Seen;

@@ -38,16 +38,17 @@ static std::optional<Trail> follow(Instruction &Block, Scratch &U) {
         Pointers.insert(I);
       else if (Call && classifyCall(*Call) == CallKind::Deallocate)
         Result.Frees.push_back(I);
-      else if (isa<StoreInst>(I) ? Use.getOperandNo() == 0
-                                 : !isa<LoadInst, ICmpInst, PtrToIntInst,
-                                        MemIntrinsic>(I))
+      else if (isa<StoreInst>(I)
+                   ? Use.getOperandNo() == 0
+                   : !isa<LoadInst, ICmpInst, PtrToIntInst, MemIntrinsic>(I))
         return std::nullopt;
     }
   for (Instruction *I : Pointers)
     if (isa<PHINode, SelectInst>(I))
       for (Use &Operand : I->operands()) {
         auto *End = dyn_cast<GetElementPtrInst>(Operand);
-        if (isa<ConstantPointerNull>(End && U.isInvariant(End) ? End->getOperand(0) : Operand))
+        if (isa<ConstantPointerNull>(
+                End && U.isInvariant(End) ? End->getOperand(0) : Operand))
           Result.Nulls.push_back(&Operand);
         else if (Operand->getType()->isPointerTy() &&
                  !Pointers.contains(dyn_cast<Instruction>(Operand)))
@@ -79,9 +80,8 @@ bool offload::findTemporaries(Scratch &U) {
     B.SetCurrentDebugLocation(I->getDebugLoc());
     Value *Bytes = B.CreateZExtOrTrunc(I->getOperand(0), B.getInt64Ty());
     if (Slot)
-      Bytes = B.CreateMul(
-          Bytes,
-          B.getInt64(U.layout().getTypeAllocSize(Slot->getAllocatedType())));
+      Bytes = B.CreateMul(Bytes, B.getInt64(U.layout().getTypeAllocSize(
+                                     Slot->getAllocatedType())));
     if (Kind == CallKind::AllocateZeros)
       Bytes = B.CreateMul(Bytes, I->getOperand(1));
     Value *Temporary = createPlaceholder(B, Placeholder::Temporary, {Bytes});
@@ -115,7 +115,8 @@ static void expand(MemIntrinsic &Move, Scratch &U) {
   Align Promised = Move.getDestAlign().valueOrOne();
   if (Copy)
     Promised = std::min(Promised, Copy->getSourceAlign().valueOrOne());
-  unsigned Zeros = U.Evolution->getMinTrailingZeros(U.Evolution->getSCEV(Bytes));
+  unsigned Zeros =
+      U.Evolution->getMinTrailingZeros(U.Evolution->getSCEV(Bytes));
   uint64_t Piece = uint64_t(1) << std::min(Zeros, 3U);
   if (Promised > 1)
     Piece = std::min(Piece, Promised.value());
@@ -126,9 +127,8 @@ static void expand(MemIntrinsic &Move, Scratch &U) {
     if (Copy)
       return B.CreateAlignedLoad(
           T, B.CreateInBoundsGEP(T, Copy->getRawSource(), Index), Promised);
-    return B.CreateMul(
-        B.CreateZExt(cast<MemSetInst>(Move).getValue(), T),
-        B.getInt(APInt::getSplat(8 * Piece, APInt(8, 1))));
+    return B.CreateMul(B.CreateZExt(cast<MemSetInst>(Move).getValue(), T),
+                       B.getInt(APInt::getSplat(8 * Piece, APInt(8, 1))));
   };
   auto Write = [&](Value *Index, Value *V) {
     B.CreateAlignedStore(V, B.CreateInBoundsGEP(T, Move.getRawDest(), Index),

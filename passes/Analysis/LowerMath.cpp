@@ -30,7 +30,9 @@ private:
     return ConstantFP::get(Arguments[0]->getType(), Number);
   }
   Value *abs(Value *X) { return B.CreateUnaryIntrinsic(Intrinsic::fabs, X); }
-  Value *isFinite(Value *X) { return B.CreateFCmpOLT(abs(X), ConstantFP::getInfinity(X->getType())); }
+  Value *isFinite(Value *X) {
+    return B.CreateFCmpOLT(abs(X), ConstantFP::getInfinity(X->getType()));
+  }
   Value *pair(Value *First, Value *Second);
   Value *lowerComplex(StringRef Name);
   Value *lowerTwoResults(StringRef Name);
@@ -78,8 +80,8 @@ Value *MathLowering::lowerComplex(StringRef Name) {
     return math("hypot", {Re, Im});
   if (Name == "carg")
     return math("atan2", {Im, Re});
-  Value *Length = Name == "cexp" ? math("exp", Re)
-                                 : math("log", math("hypot", {Re, Im}));
+  Value *Length =
+      Name == "cexp" ? math("exp", Re) : math("log", math("hypot", {Re, Im}));
   createCheck(B, B.CreateAnd(isFinite(Length), isFinite(Im)), CheckKind::Value);
   if (Name == "clog")
     return pair(Length, math("atan2", {Im, Re}));
@@ -99,9 +101,9 @@ Value *MathLowering::lowerTwoResults(StringRef Name) {
                              X);
   } else {
     Value *IsOrdinary = B.CreateAnd(isFinite(X), B.CreateFCmpONE(X, real(0)));
-    Second = B.CreateSelect(IsOrdinary,
-                            B.CreateAdd(math("ilogb", X), B.getInt32(1)),
-                            B.getInt32(0));
+    Second =
+        B.CreateSelect(IsOrdinary, B.CreateAdd(math("ilogb", X), B.getInt32(1)),
+                       B.getInt32(0));
     First = math("ldexp", {X, B.CreateNeg(Second)});
   }
   if (Arguments.size() == 1)

@@ -117,8 +117,8 @@ Value *PointerLowering::mirror(Instruction &Choice,
                                   std::next(Choice.getIterator()));
   }
   auto &Phi = cast<PHINode>(Choice);
-  PHINode *Result = PHINode::Create(Word, Phi.getNumIncomingValues(), "",
-                                    Phi.getIterator());
+  PHINode *Result =
+      PHINode::Create(Word, Phi.getNumIncomingValues(), "", Phi.getIterator());
   Results[&Choice] = Result;
   SmallVector<Value *> Options;
   for (Value *Option : Phi.incoming_values())
@@ -147,7 +147,8 @@ Value *PointerLowering::offset(Value *Pointer) {
   // Not folded, since a phi above may still lack its operands.
   IRBuilder<> Plain(B.GetInsertBlock(), B.GetInsertPoint());
   bool NoWrap = Step->isInBounds();
-  for (auto Index = gep_type_begin(Step); Index != gep_type_end(Step); ++Index) {
+  for (auto Index = gep_type_begin(Step); Index != gep_type_end(Step);
+       ++Index) {
     Value *Part = Plain.CreateSExtOrTrunc(Index.getOperand(), Word);
     if (StructType *Struct = Index.getStructTypeOrNull())
       Part = B.getInt64(U.layout().getStructLayout(Struct)->getElementOffset(
@@ -195,7 +196,8 @@ Value *PointerLowering::integer(Value *Pointer) {
                           Load->getAlign(), Load->getIterator());
     cast<Instruction>(Result)->setDebugLoc(Load->getDebugLoc());
   } else if (isa<PHINode, SelectInst>(Base) && !U.isInvariant(Base)) {
-    return mirror(*cast<Instruction>(Base), Integers, &PointerLowering::integer);
+    return mirror(*cast<Instruction>(Base), Integers,
+                  &PointerLowering::integer);
   } else {
     placeAt(Base);
     auto *Cast = dyn_cast<IntToPtrInst>(Base);
@@ -220,7 +222,8 @@ Value *PointerLowering::address(Value *Pointer, Instruction &Access) {
   // The source names the array at its first subscript.
   for (auto *Step = dyn_cast<GetElementPtrInst>(Pointer); Step;
        Step = dyn_cast<GetElementPtrInst>(Step->getPointerOperand()))
-    if (!Step->getSourceElementType()->isStructTy() || Step->getNumIndices() == 1)
+    if (!Step->getSourceElementType()->isStructTy() ||
+        Step->getNumIndices() == 1)
       Result->setDebugLoc(Step->getDebugLoc());
   if (!isa<GetElementPtrInst>(Pointer) && isa<LoadInst>(Access))
     Result->setDebugLoc(Access.getDebugLoc());
@@ -235,7 +238,8 @@ void PointerLowering::lower(Instruction &I) {
     I.setOperand(2, integer(I.getOperand(2)));
   if (isa<PtrToIntInst>(I)) {
     Value *Address = integer(I.getOperand(0));
-    I.replaceAllUsesWith(IRBuilder<>(&I).CreateZExtOrTrunc(Address, I.getType()));
+    I.replaceAllUsesWith(
+        IRBuilder<>(&I).CreateZExtOrTrunc(Address, I.getType()));
   }
   if (auto *Test = dyn_cast<ICmpInst>(&I); Test && IsPointer(I.getOperand(0))) {
     Value *Left = I.getOperand(0), *Right = I.getOperand(1);
@@ -275,7 +279,8 @@ Error PointerLowering::run() {
                      all_of(I->users(), [](User *Use) {
                        return isa<LoadInst, StoreInst, GetElementPtrInst>(Use);
                      });
-    bool TakesAddress = isa<LoadInst, StoreInst, GetElementPtrInst, CallInst>(I);
+    bool TakesAddress =
+        isa<LoadInst, StoreInst, GetElementPtrInst, CallInst>(I);
     if ((I->getType()->isPtrOrPtrVectorTy() && !IsAddress) ||
         (!TakesAddress && any_of(I->operands(), [](Value *V) {
           return V->getType()->isPtrOrPtrVectorTy();

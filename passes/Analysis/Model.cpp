@@ -44,8 +44,9 @@ static Error findArray(Model &M, Access &A,
   Added.Base = Table ? nullptr : Base;
   Added.Table = Table;
   Added.Temporary = placeholderKind(*Base) == Placeholder::Temporary;
-  Added.Name = sourceName(
-      *M.U.inCaller(Base), cast<Instruction>(getPointerOperand(A.Inst))->getDebugLoc());
+  Added.Name =
+      sourceName(*M.U.inCaller(Base),
+                 cast<Instruction>(getPointerOperand(A.Inst))->getDebugLoc());
   if (Added.Name.empty())
     Added.Name = "array " + std::to_string(M.Arrays.size());
   else if (Table && Added.Name == M.Arrays[*Table].Name)
@@ -121,8 +122,7 @@ Expected<std::unique_ptr<Model>> Model::build(Scratch &U) {
 void Model::print(raw_ostream &OS) const {
   auto Print = [&](const isl::set &S) {
     std::unique_ptr<char, void (*)(void *)> Text(
-        isl_set_to_str(
-            isl::manage(isl_set_drop_unused_params(S.copy())).get()),
+        isl_set_to_str(isl::manage(isl_set_drop_unused_params(S.copy())).get()),
         std::free);
     OS << (Text ? Text.get() : "?") << '\n';
   };
@@ -147,12 +147,16 @@ void Model::print(raw_ostream &OS) const {
         Unknowns->print(OS, Subscript);
         OS << ']';
       }
-      OS << (!Use.Proven ? " checked\n" : Use.Exact ? " exact\n" : " bounded\n");
+      OS << (!Use.Proven ? " checked\n"
+             : Use.Exact ? " exact\n"
+                         : " bounded\n");
     }
   }
   for (const Fold &F : Folds)
     OS << (F.Observed ? "  scan: " : "  fold: ")
-       << (F.Combine ? "arithmetic" : F.Improves ? "selection" : "last value")
+       << (F.Combine    ? "arithmetic"
+           : F.Improves ? "selection"
+                        : "last value")
        << '\n';
   if (!isEmpty(Assumed.Wrapping)) {
     OS << "  wraps if ";

@@ -41,8 +41,19 @@ struct Array {
 };
 
 enum class Operation {
-  Add, Multiply, And, Or, Xor, SMin, SMax, UMin, UMax,
-  FAdd, FMultiply, FMin, FMax
+  Add,
+  Multiply,
+  And,
+  Or,
+  Xor,
+  SMin,
+  SMax,
+  UMin,
+  UMax,
+  FAdd,
+  FMultiply,
+  FMin,
+  FMax
 };
 
 /// Phis of the outermost loop whose updates can be made in separate runs of

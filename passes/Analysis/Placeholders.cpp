@@ -8,15 +8,14 @@
 using namespace llvm;
 using namespace offload;
 
-static constexpr StringLiteral Names[] = {
-    "",
-    "offload.check",
-    "offload.stay",
-    "offload.iteration",
-    "offload.require",
-    "offload.cell",
-    "offload.temporary",
-    "offload.result"};
+static constexpr StringLiteral Names[] = {"",
+                                          "offload.check",
+                                          "offload.stay",
+                                          "offload.iteration",
+                                          "offload.require",
+                                          "offload.cell",
+                                          "offload.temporary",
+                                          "offload.result"};
 
 Placeholder offload::placeholderKind(const Value &V) {
   const auto *Call = dyn_cast<CallInst>(&V);

@@ -33,8 +33,8 @@ enum class Placeholder {
   Cell,
   /// (i64 bytes) -> ptr, in the prologue: memory that each iteration allocates.
   Temporary,
-  /// (ptr, i1 is cell, value), at the top of the outermost header and finally in
-  /// the epilogue: what the host stores when the unit has run.
+  /// (ptr, i1 is cell, value), at the top of the outermost header and finally
+  /// in the epilogue: what the host stores when the unit has run.
   Result,
 };
 

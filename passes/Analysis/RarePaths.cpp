@@ -193,7 +193,8 @@ Error offload::removeEarlyExits(Scratch &U) {
 /// The outermost phi whose truth the condition is, if there is one.
 static PHINode *flagOf(Value *Condition, Scratch &U) {
   if (auto *Test = dyn_cast<ICmpInst>(Condition);
-      Test && Test->getPredicate() == CmpInst::ICMP_NE && match(Test->getOperand(1), m_Zero()))
+      Test && Test->getPredicate() == CmpInst::ICMP_NE &&
+      match(Test->getOperand(1), m_Zero()))
     Condition = Test->getOperand(0);
   match(Condition, m_Trunc(m_Value(Condition)));
   auto *Flag = dyn_cast<PHINode>(Condition);
@@ -203,23 +204,29 @@ static PHINode *flagOf(Value *Condition, Scratch &U) {
 bool offload::ignoreShortCircuits(Scratch &U) {
   for (BasicBlock *Block : U.blocks()) {
     auto *Branch = cast<BranchInst>(Block->getTerminator());
-    PHINode *Flag = Branch->isConditional() ? flagOf(Branch->getCondition(), U) : nullptr;
+    PHINode *Flag =
+        Branch->isConditional() ? flagOf(Branch->getCondition(), U) : nullptr;
     if (!Flag)
       continue;
-    unsigned Skips = Branch->getSuccessor(0)->getUniqueSuccessor() == Branch->getSuccessor(1);
-    BasicBlock *Join = Branch->getSuccessor(Skips), *Test = Branch->getSuccessor(1 - Skips);
+    unsigned Skips = Branch->getSuccessor(0)->getUniqueSuccessor() ==
+                     Branch->getSuccessor(1);
+    BasicBlock *Join = Branch->getSuccessor(Skips),
+               *Test = Branch->getSuccessor(1 - Skips);
     auto *Result = dyn_cast<PHINode>(&Join->front());
     if (Test->getUniqueSuccessor() != Join || !Test->getSinglePredecessor() ||
         !hasSingleElement(Join->phis()) || Result->getNumOperands() != 2 ||
-        Result->getIncomingValueForBlock(Block) != ConstantInt::getBool(Join->getContext(), !Skips) ||
+        Result->getIncomingValueForBlock(Block) !=
+            ConstantInt::getBool(Join->getContext(), !Skips) ||
         !match(Flag->getIncomingValueForBlock(U.root().getLoopLatch()),
                m_ZExtOrSelf(m_Specific(Result))) ||
         any_of(*Test, [](Instruction &I) { return I.mayHaveSideEffects(); }))
       continue;
     IRBuilder<> B(Test->getTerminator());
-    Value *Before = Branch->getCondition(), *Now = Result->getIncomingValueForBlock(Test);
+    Value *Before = Branch->getCondition(),
+          *Now = Result->getIncomingValueForBlock(Test);
     Result->setIncomingValueForBlock(
-        Test, B.CreateBinOp(Skips ? Instruction::And : Instruction::Or, Before, B.CreateFreeze(Now)));
+        Test, B.CreateBinOp(Skips ? Instruction::And : Instruction::Or, Before,
+                            B.CreateFreeze(Now)));
     Branch->setCondition(B.getInt1(Skips));
     U.SkipsTests = true;
   }

@@ -90,7 +90,8 @@ Error offload::prepareScratch(Scratch &U) {
   // and a promoted cell can be the counter or the key of the later rewrites.
   for (auto *Rewrite :
        {findTemporaries, expandBlockMoves, unrollShortLoops, unrollShortLoops,
-        promoteCells, assumeEqualRows, simplifyCounting, carryLoadedValues, ignoreShortCircuits})
+        promoteCells, assumeEqualRows, simplifyCounting, carryLoadedValues,
+        ignoreShortCircuits})
     if (Rewrite(U))
       if (Error E = settle(U))
         return E;

@@ -57,7 +57,8 @@ bool simplifyCounting(Scratch &U);
 /// in `a[i] += a[i - 1]` and `if (a[i] > a[best]) best = i`.
 bool carryLoadedValues(Scratch &U);
 
-/// Evaluates the right side of `all = all && test(i)` always, so that it is a fold.
+/// Evaluates the right side of `all = all && test(i)` always, so that it is a
+/// fold.
 bool ignoreShortCircuits(Scratch &U);
 
 /// Speculates that nested vectors have rows of one length.

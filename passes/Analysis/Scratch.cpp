@@ -73,13 +73,15 @@ static bool isWorthCopying(Instruction &I) {
   }
 }
 
-/// Whether the loop loads this pointer again, as the inner of two loops over one
-/// vector does. Copying the load as well gives the array one name.
+/// Whether the loop loads this pointer again, as the inner of two loops over
+/// one vector does. Copying the load as well gives the array one name.
 static bool isLoadedAgain(LoadInst &Load, Loop &L) {
   if (!Load.getType()->isPointerTy() || !Load.isSimple() ||
       Load.getParent() != L.getLoopPreheader() ||
       any_of(make_range(Load.getIterator(), Load.getParent()->end()),
-             [](Instruction &I) { return I.mayWriteToMemory() && !I.isLifetimeStartOrEnd(); }))
+             [](Instruction &I) {
+               return I.mayWriteToMemory() && !I.isLifetimeStartOrEnd();
+             }))
     return false;
   return any_of(Load.getPointerOperand()->users(), [&](User *Other) {
     return isa<LoadInst>(Other) && L.contains(cast<Instruction>(Other));
@@ -106,7 +108,8 @@ void Scratch::copy(Loop &L, DominatorTree &HostDominators) {
       return;
     auto *Slot = dyn_cast<AllocaInst>(V);
     auto *Load = dyn_cast<LoadInst>(V);
-    if ((Slot && livesInside(*Slot, L, HostDominators)) || (Load && isLoadedAgain(*Load, L)) ||
+    if ((Slot && livesInside(*Slot, L, HostDominators)) ||
+        (Load && isLoadedAgain(*Load, L)) ||
         (I && Depth < 4 && isWorthCopying(*I))) {
       for (Value *Operand : I->operands())
         Need(Operand, Depth + 1);
@@ -160,7 +163,8 @@ void Scratch::copy(Loop &L, DominatorTree &HostDominators) {
   L.getUniqueExitBlocks(Exits);
   for (BasicBlock *Exit : Exits) {
     bool IsUsual = is_contained(successors(L.getHeader()), Exit);
-    Map[Exit] = Exit->isEHPad() || (!IsUsual && isDoomed(*Exit)) ? Doomed : Leave;
+    Map[Exit] =
+        Exit->isEHPad() || (!IsUsual && isDoomed(*Exit)) ? Doomed : Leave;
   }
 
   for (BasicBlock &Block : *F)
@@ -203,7 +207,8 @@ Scratch::extract(Loop &L, DominatorTree &HostDominators, Session &S) {
   for (BasicBlock *Block : L.blocks()) {
     Size += Block->size();
     Instruction *Last = Block->getTerminator();
-    if (Block->hasAddressTaken() || (Block->isEHPad() && Block == L.getHeader()) ||
+    if (Block->hasAddressTaken() ||
+        (Block->isEHPad() && Block == L.getHeader()) ||
         !isa<BranchInst, SwitchInst, InvokeInst>(Last))
       return refuse(Reason::IrregularControlFlow, Last);
   }
@@ -212,8 +217,7 @@ Scratch::extract(Loop &L, DominatorTree &HostDominators, Session &S) {
   if (Size > limits::Instructions)
     return refuse(Reason::TooComplex, nullptr, "instructions in a nest");
 
-  std::unique_ptr<Scratch> Result(
-      new Scratch(S, *L.getHeader()->getModule()));
+  std::unique_ptr<Scratch> Result(new Scratch(S, *L.getHeader()->getModule()));
   Result->Location = L.getStartLoc();
   Result->copy(L, HostDominators);
   return Result;
@@ -265,7 +269,8 @@ SmallVector<BasicBlock *> Scratch::blocks() const {
       Loop *Home = Loops.getLoopFor(Block);
       if (Home == &L)
         Result.push_back(Block);
-      else if (Home && Home->getParentLoop() == &L && Home->getHeader() == Block)
+      else if (Home && Home->getParentLoop() == &L &&
+               Home->getHeader() == Block)
         Append(*Home);
     }
   };

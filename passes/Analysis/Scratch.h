@@ -23,8 +23,8 @@ namespace offload {
 ///
 /// The results are the values of the outermost header's phis in the iteration
 /// that leaves the loop. The caller resumes the original loop from them, so no
-/// other live-out is needed. Kernels are cut from the nest, and then the nest is
-/// replaced by runtime calls, which makes this the unit's host function.
+/// other live-out is needed. Kernels are cut from the nest, and then the nest
+/// is replaced by runtime calls, which makes this the unit's host function.
 class Scratch {
 public:
   static constexpr unsigned FrameArgument = 0, ResultsArgument = 1;
@@ -54,8 +54,8 @@ public:
   /// Whether the value is the same throughout the nest.
   bool isInvariant(const llvm::Value *V) const;
 
-  /// The nest's blocks as the source has them: each after those that lead to it,
-  /// and all of a loop before what follows that loop.
+  /// The nest's blocks as the source has them: each after those that lead to
+  /// it, and all of a loop before what follows that loop.
   llvm::SmallVector<llvm::BasicBlock *> blocks() const;
 
   /// Their instructions.

@@ -25,7 +25,9 @@ Overwrites::Overwrites(PHINode &Phi, Scratch &U)
           is_contained(optionsOf(Choice), Copies[Index]))
         Copies.insert(Choice);
 
-  auto Visit = [&](Value *V) { (Copies.contains(V) ? Web : NewValues).insert(V); };
+  auto Visit = [&](Value *V) {
+    (Copies.contains(V) ? Web : NewValues).insert(V);
+  };
   Web.insert(&Phi);
   Visit(Next);
   for (size_t Index = 1; Index < Web.size(); ++Index)
@@ -48,7 +50,8 @@ bool Overwrites::isIndependent() const {
 bool Overwrites::learn(Value *Condition, bool Sense, Test &Known) const {
   if (!Affected.Data.contains(Condition))
     return !Affected.All.contains(Condition) ||
-           (Affected.Controlled.contains(Condition) && !isa<PHINode>(Condition));
+           (Affected.Controlled.contains(Condition) &&
+            !isa<PHINode>(Condition));
   Value *Left = nullptr, *Right = nullptr;
   if (match(Condition, m_Not(m_Value(Left))))
     return learn(Left, !Sense, Known);
@@ -67,7 +70,8 @@ bool Overwrites::learn(Value *Condition, bool Sense, Test &Known) const {
   Known = {Compare, Compare->getOperand(0), Compare->getOperand(1),
            Sense ? Compare->getPredicate() : Compare->getInversePredicate()};
   // C widens both sides of a narrow comparison.
-  auto *Wide = dyn_cast<CastInst>(Known.New), *Other = dyn_cast<CastInst>(Known.Old);
+  auto *Wide = dyn_cast<CastInst>(Known.New),
+       *Other = dyn_cast<CastInst>(Known.Old);
   if (Wide && Other && isa<SExtInst, ZExtInst, FPExtInst>(Wide) &&
       Wide->getOpcode() == Other->getOpcode() &&
       Wide->getSrcTy() == Phi.getType() && Other->getSrcTy() == Phi.getType()) {
@@ -143,7 +147,8 @@ bool Overwrites::matchChoice(Value *V) {
   for (Test &Known : Tests)
     if (Known.Compare && std::exchange(Old, Known.Old) && Old != Known.Old)
       return false;
-  if (any_of(Tests, [&](Test &Known) { return Known.Compare && Known.Old != Old; }) ||
+  if (any_of(Tests,
+             [&](Test &Known) { return Known.Compare && Known.Old != Old; }) ||
       (!Old && Affected.Controlled.contains(V)))
     return false;
   for (auto [Option, Known] : zip(Options, Tests))
@@ -171,7 +176,8 @@ std::optional<CmpInst::Predicate> Overwrites::matchKey() {
 
 bool Overwrites::accompanies(const Overwrites &Key) const {
   DenseMap<Value *, Value *> Twins{{&Phi, &Key.Phi}};
-  std::function<bool(Value *, Value *)> Alike = [&](Value *Mine, Value *Theirs) {
+  std::function<bool(Value *, Value *)> Alike = [&](Value *Mine,
+                                                    Value *Theirs) {
     if (!Web.contains(Mine) || !Key.Web.contains(Theirs))
       return !Web.contains(Mine) && !Key.Web.contains(Theirs) &&
              !Affected.All.contains(Mine) && !Key.Affected.Data.contains(Mine);

@@ -2,8 +2,8 @@
 //
 // `a[i * n + j]` is not affine, but `a[i][j]` is. The strides are whatever the
 // source multiplies a varying value by, and subscripts follow by polynomial
-// division. Any choice gives the right addresses; only the dependence test needs
-// rows not to overlap, and the guard checks that.
+// division. Any choice gives the right addresses; only the dependence test
+// needs rows not to overlap, and the guard checks that.
 //
 //===----------------------------------------------------------------------===//
 
@@ -52,7 +52,9 @@ private:
 void Shaper::collect(Value *V, const Polynomial &Scale, unsigned Depth) {
   if (M.U.isInvariant(V) || !Scale.isValid() || !Scale.size())
     return;
-  auto Scaled = [&](Value *Factor) { return Scale * M.Values->congruent(Factor); };
+  auto Scaled = [&](Value *Factor) {
+    return Scale * M.Values->congruent(Factor);
+  };
   auto IsFactor = [&](Value *Factor) { return M.U.isInvariant(Factor); };
   Value *Left = nullptr, *Right = nullptr;
   const APInt *Shift = nullptr;
@@ -69,10 +71,12 @@ void Shaper::collect(Value *V, const Polynomial &Scale, unsigned Depth) {
     return IsFactor(Right) ? collect(Left, Scaled(Right), Depth + 1)
                            : collect(Right, Scaled(Left), Depth + 1);
   if (match(V, m_Shl(m_Value(Left), m_APInt(Shift))) && Shift->ult(31))
-    return collect(Left, Scale * (int64_t(1) << Shift->getZExtValue()), Depth + 1);
+    return collect(Left, Scale * (int64_t(1) << Shift->getZExtValue()),
+                   Depth + 1);
   if (isa<SExtInst, ZExtInst, TruncInst>(V))
     return collect(cast<User>(V)->getOperand(0), Scale, Depth + 1);
-  if (auto *Known = M.Steps.find(dyn_cast<PHINode>(V)); Known != M.Steps.end()) {
+  if (auto *Known = M.Steps.find(dyn_cast<PHINode>(V));
+      Known != M.Steps.end()) {
     collect(Known->second.Start, Scale, Depth + 1);
     if (IsFactor(Known->second.Step))
       Stride = Scaled(Known->second.Step);
@@ -107,18 +111,18 @@ void Shaper::splitSymbolic(const Polynomial &Stride) {
   }
 }
 
-/// Division reads `a[i * n + n - 1 - j]` as row i + 1, column -1 - j. This moves
-/// such a column back into the row before.
+/// Division reads `a[i * n + n - 1 - j]` as row i + 1, column -1 - j. This
+/// moves such a column back into the row before.
 void Shaper::borrow(Use &Access) {
   for (unsigned Outer = A.Strides.size(); Outer--;) {
     bool IsLast = Outer + 1 == A.Strides.size();
     Polynomial &Inner = IsLast ? Access.Rest : Access.Subscripts[Outer + 1];
-    auto [Length, Left] = A.Strides[Outer].divide(IsLast ? 1 : A.Strides[Outer + 1]);
+    auto [Length, Left] =
+        A.Strides[Outer].divide(IsLast ? 1 : A.Strides[Outer + 1]);
     for (unsigned Round = 0; Round < 3 && !Left.size(); ++Round) {
-      if (Unknowns.isInvariant(Inner) ? !Inner.isConstant() ||
-                                            Inner.constantTerm() >= 0
-                                      : !isEmpty(Access.Domain.intersect(
-                                            Unknowns.nonNegative(Inner))))
+      if (Unknowns.isInvariant(Inner)
+              ? !Inner.isConstant() || Inner.constantTerm() >= 0
+              : !isEmpty(Access.Domain.intersect(Unknowns.nonNegative(Inner))))
         break;
       Inner = Inner + Length;
       Access.Subscripts[Outer] = Access.Subscripts[Outer] - 1;
@@ -146,8 +150,8 @@ void Shaper::splitConstant(int64_t Stride, int64_t NextSmaller) {
         (Access.Rest - Access.Rest.constantTerm()).dividedBy(Stride);
     Polynomial Rest = Access.Rest - Quotient * Stride;
     std::optional<int64_t> Least = extreme(Rest, Access, false);
-    int64_t Shift =
-        divideFloorSigned(Least.value_or(Rest.constantTerm() + Stride / 2), Stride);
+    int64_t Shift = divideFloorSigned(
+        Least.value_or(Rest.constantTerm() + Stride / 2), Stride);
     Quotients.push_back(Quotient + Shift);
     std::optional<int64_t> Most = extreme(Rest - Shift * Stride, Access, true);
     if (Least && Most && *Most + Access.Of->Bytes <= Stride)
@@ -183,7 +187,8 @@ void Shaper::finish(Use &Access) {
     if (count_if(Subscript, [&](const auto &Term) {
           return !Unknowns.isInvariant(Term.first);
         }) > int(limits::CountersInSubscript))
-      Subscript = Polynomial::atom(Unknowns.addVariant(M.U.Loops.getLoopFor(Block)));
+      Subscript =
+          Polynomial::atom(Unknowns.addVariant(M.U.Loops.getLoopFor(Block)));
   Result.Elements = Unknowns.hide(
       imageOf(Unknowns, Result.Subscripts, Access.Domain, Result.Bytes),
       M.U.Loops.getLoopFor(Block));
@@ -199,7 +204,8 @@ void Shaper::finish(Use &Access) {
 void Shaper::run() {
   for (unsigned Index : A.Accesses) {
     Access &Each = M.Accesses[Index];
-    Uses.push_back({&Each, M.Blocks->of(Each.Inst->getParent()).Set, {}, Each.Offset});
+    Uses.push_back(
+        {&Each, M.Blocks->of(Each.Inst->getParent()).Set, {}, Each.Offset});
     collect(accessOffset(*Each.Inst), 1, 0);
   }
   for (const auto &[Lead, Stride] : reverse(Symbolic))
@@ -208,8 +214,9 @@ void Shaper::run() {
     borrow(Access);
   for (auto Stride = Constants.begin(); Stride != Constants.end(); ++Stride)
     if (*Stride > 1)
-      splitConstant(*Stride,
-                    std::next(Stride) == Constants.end() ? 0 : *std::next(Stride));
+      splitConstant(*Stride, std::next(Stride) == Constants.end()
+                                 ? 0
+                                 : *std::next(Stride));
   A.Strides.push_back(1);
   for (Use &Access : Uses)
     finish(Access);

@@ -56,7 +56,8 @@ std::optional<Sharing> offload::asPrivate(Model &M, const Statement &Body,
   if (Filled.is_null())
     return std::nullopt;
 
-  // Every iteration fills the same range, so the last leaves its final contents.
+  // Every iteration fills the same range, so the last leaves its final
+  // contents.
   isl::set Whole = M.Unknowns->hide(Filled);
   isl::set Iterations = toParameters(Body.Domain, Body.Counters);
   if (!Whole.intersect_params(Iterations).is_subset(Filled).is_true() ||
@@ -74,8 +75,8 @@ std::optional<Sharing> offload::asPrivate(Model &M, const Statement &Body,
   return Result;
 }
 
-/// Follows a stored value back to a load of the same address, through steps that
-/// nothing else uses. Returns null if there is no such load.
+/// Follows a stored value back to a load of the same address, through steps
+/// that nothing else uses. Returns null if there is no such load.
 static LoadInst *traceUpdate(Model &M, StoreInst &Store, Value *V,
                              SmallVectorImpl<Operation> &Steps) {
   auto *I = dyn_cast<Instruction>(V);
@@ -138,15 +139,18 @@ std::optional<Sharing> offload::asAccumulated(Model &M, unsigned Index) {
     Result.Element = Load->getType();
     Result.Granule = Write.Bytes;
     Result.Combine = Steps[0];
-    bool Rounds = Steps[0] == Operation::FAdd || Steps[0] == Operation::FMultiply;
+    bool Rounds =
+        Steps[0] == Operation::FAdd || Steps[0] == Operation::FMultiply;
     if (Rounds && M.U.S.Opts.StrictFp)
       return std::nullopt;
     // Only sums into bins that the data selects may vary from run to run, and
     // devices have no narrow atomics.
-    Result.Ordered |= Write.Bytes < 4 ||
-                      (Rounds && all_of(Write.Subscripts, [&](const Polynomial &P) {
-                         return M.Unknowns->isExact(P);
-                       }));
+    Result.Ordered |=
+        Write.Bytes < 4 || (Rounds && all_of(
+                                          Write.Subscripts,
+                                          [&](const Polynomial &P) {
+                                            return M.Unknowns->isExact(P);
+                                          }));
   }
   return Result;
 }
@@ -173,8 +177,9 @@ std::optional<Sharing> offload::asClaimed(Model &M, const Statement &Body,
     const Access &Use = M.Accesses[Each];
     if (Use.Writes && !Iteration.Data.contains(getPointerOperand(Use.Inst)))
       return std::nullopt;
-    Result.Granule = MinAlign(
-        Result.Granule, MinAlign(Use.Bytes, getLoadStoreAlignment(Use.Inst).value()));
+    Result.Granule =
+        MinAlign(Result.Granule,
+                 MinAlign(Use.Bytes, getLoadStoreAlignment(Use.Inst).value()));
   }
   return Result;
 }

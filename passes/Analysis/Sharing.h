@@ -28,9 +28,11 @@ struct Sharing {
   unsigned Granule = 0;
 };
 
-std::optional<Sharing> asPrivate(Model &M, const Statement &Body, unsigned Array);
+std::optional<Sharing> asPrivate(Model &M, const Statement &Body,
+                                 unsigned Array);
 std::optional<Sharing> asAccumulated(Model &M, unsigned Array);
-std::optional<Sharing> asClaimed(Model &M, const Statement &Body, unsigned Array);
+std::optional<Sharing> asClaimed(Model &M, const Statement &Body,
+                                 unsigned Array);
 
 /// For a store of an accumulated array, the load whose value it updates.
 llvm::LoadInst *accumulatedLoad(Model &M, llvm::StoreInst &Store);

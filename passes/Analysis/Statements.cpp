@@ -68,8 +68,10 @@ bool Splitter::isRepeatable(Value *V) {
     return Known->second;
   auto *I = cast<Instruction>(V);
   bool Result = false;
-  if (const auto *Known = M.Steps.find(dyn_cast<PHINode>(I)); Known != M.Steps.end())
-    Result = isRepeatable(Known->second.Start) && isRepeatable(Known->second.Step);
+  if (const auto *Known = M.Steps.find(dyn_cast<PHINode>(I));
+      Known != M.Steps.end())
+    Result =
+        isRepeatable(Known->second.Start) && isRepeatable(Known->second.Step);
   else if (const Access *Load = M.accessOf(I);
            Load ? Load->Proven && !M.Arrays[Load->Array].Written
                 : !isa<PHINode, LoadInst>(I) &&
@@ -78,7 +80,8 @@ bool Splitter::isRepeatable(Value *V) {
   return Repeatable[V] = Result;
 }
 
-bool Splitter::takesOnlyRepeatable(ArrayRef<BasicBlock *> Blocks, bool WithFolds) {
+bool Splitter::takesOnlyRepeatable(ArrayRef<BasicBlock *> Blocks,
+                                   bool WithFolds) {
   SmallPtrSet<BasicBlock *, 16> Inside(Blocks.begin(), Blocks.end());
   SmallPtrSet<Value *, 4> Slots, Started;
   for (BasicBlock *Block : Blocks)
@@ -119,8 +122,8 @@ bool Splitter::canOpen(Loop &L, bool WithFolds) {
          });
 }
 
-SmallVector<Splitter::Item> Splitter::itemsOf(BasicBlock *Entry, BasicBlock *Stop,
-                                              Loop &L) {
+SmallVector<Splitter::Item> Splitter::itemsOf(BasicBlock *Entry,
+                                              BasicBlock *Stop, Loop &L) {
   SmallVector<Item> Items;
   do {
     Item &Next = Items.emplace_back();
@@ -130,9 +133,11 @@ SmallVector<Splitter::Item> Splitter::itemsOf(BasicBlock *Entry, BasicBlock *Sto
       Next.Child = Child;
       Next.Blocks.assign(Child->block_begin(), Child->block_end());
       Next.Next = Child->getUniqueExitBlock();
-    } else if (Child == &L && (L.isLoopExiting(Entry) || Entry->getUniqueSuccessor())) {
-      Next.Next = *find_if(successors(Entry),
-                           [&](BasicBlock *After) { return L.contains(After); });
+    } else if (Child == &L &&
+               (L.isLoopExiting(Entry) || Entry->getUniqueSuccessor())) {
+      Next.Next = *find_if(successors(Entry), [&](BasicBlock *After) {
+        return L.contains(After);
+      });
     } else {
       Next.Next = Entry;
       do
@@ -158,17 +163,20 @@ void Splitter::tie(MutableArrayRef<Item> Items) {
   }
   for (size_t Index = 0; Index < Items.size(); ++Index) {
     auto TieTo = [&](Value *Other) {
-      if (auto Known = Home.find(Other); Known != Home.end() && Known->second < Index)
+      if (auto Known = Home.find(Other);
+          Known != Home.end() && Known->second < Index)
         Items[Known->second].TiedUpTo = Index;
     };
     for (BasicBlock *Block : Items[Index].Blocks)
       for (Instruction &I : *Block) {
         if (isa<PHINode>(I) && !U.Loops.isLoopHeader(Block))
           for_each(predecessors(Block), TieTo);
-        if (Value *Slot = slotOf(I); Slot && !Home.try_emplace(Slot, Index).second)
+        if (Value *Slot = slotOf(I);
+            Slot && !Home.try_emplace(Slot, Index).second)
           TieTo(Slot);
         for (Value *Operand : I.operands())
-          if (auto *From = dyn_cast<Instruction>(Operand); From && !isRepeatable(From))
+          if (auto *From = dyn_cast<Instruction>(Operand);
+              From && !isRepeatable(From))
             TieTo(From->getParent());
       }
   }
@@ -183,8 +191,8 @@ bool Splitter::canEnterBranch(const Item &Branch, Loop &L) {
     return false;
   return all_of(successors(Test),
                 [&](BasicBlock *Arm) {
-                  return Arm == Branch.Next ||
-                         (Arm->getSinglePredecessor() && M.Blocks->of(Arm).Exact);
+                  return Arm == Branch.Next || (Arm->getSinglePredecessor() &&
+                                                M.Blocks->of(Arm).Exact);
                 }) &&
          all_of(Arms,
                 [&](BasicBlock *Block) {
@@ -237,7 +245,8 @@ static unsigned depthInside(const Loop &L, Scratch &U) {
   unsigned Inner = 0;
   for (Loop *Child : L)
     Inner = std::max(Inner, depthInside(*Child, U));
-  return Inner + (U.Evolution->getSmallConstantMaxTripCount(&L) - 1 >= VeryShort);
+  return Inner +
+         (U.Evolution->getSmallConstantMaxTripCount(&L) - 1 >= VeryShort);
 }
 
 void Splitter::add(ArrayRef<BasicBlock *> Blocks, Loop &L,
@@ -254,8 +263,9 @@ void Splitter::add(ArrayRef<BasicBlock *> Blocks, Loop &L,
   Loop *First = U.Loops.getLoopFor(Blocks[0]);
   Runs = Runs.intersect(
       M.Blocks->of(First == &L ? Blocks[0] : First->getLoopPreheader()).Set);
-  S.Domain = toDimensions(M.Unknowns->hide(Runs, &L), S.Counters)
-                 .set_tuple_id(M.Isl.id("S" + std::to_string(Result.size() - 1)));
+  S.Domain =
+      toDimensions(M.Unknowns->hide(Runs, &L), S.Counters)
+          .set_tuple_id(M.Isl.id("S" + std::to_string(Result.size() - 1)));
 
   SetVector<Value *> Used;
   for (BasicBlock *Block : Blocks) {
@@ -278,7 +288,8 @@ void Splitter::add(ArrayRef<BasicBlock *> Blocks, Loop &L,
     if (!isa<PHINode>(I) || Home->getHeader() != I->getParent() ||
         !Home->contains(&L)) {
       Used.insert(I->op_begin(), I->op_end());
-    } else if (auto *Known = M.Steps.find(cast<PHINode>(I)); Known != M.Steps.end()) {
+    } else if (auto *Known = M.Steps.find(cast<PHINode>(I));
+               Known != M.Steps.end()) {
       Used.insert(Known->second.Start);
       Used.insert(Known->second.Step);
     } else {
@@ -329,7 +340,8 @@ std::optional<Statement> offload::perfectBody(Model &M, unsigned Depth) {
     };
     if (!Cutter.canOpen(*Child, true) ||
         Carried(L).size() != Carried(Child).size() ||
-        !all_of(Carried(L), [&](PHINode *Phi) { return passedTo(*Child, *Phi); }) ||
+        !all_of(Carried(L),
+                [&](PHINode *Phi) { return passedTo(*Child, *Phi); }) ||
         any_of(L->blocks(), [&](BasicBlock *Block) {
           return !Child->contains(Block) && hasEffect(Block);
         }))

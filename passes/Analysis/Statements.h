@@ -8,8 +8,8 @@
 namespace offload {
 
 /// A part of a loop's body with one way in and one way out, which takes from
-/// outside only what it can compute again. It may hold branches and whole loops.
-/// The loops around it are "open": a schedule replaces them.
+/// outside only what it can compute again. It may hold branches and whole
+/// loops. The loops around it are "open": a schedule replaces them.
 struct Statement {
   llvm::Loop *Parent = nullptr;
   llvm::SmallVector<llvm::BasicBlock *, 4> Blocks; ///< The entry is first.
@@ -35,8 +35,8 @@ enum class Granularity {
 /// For a nest without folds.
 Statements splitIntoStatements(Model &M, Granularity Grain);
 
-/// The body at this depth as the only statement, if the nest is perfect that far
-/// and passes its folds straight through.
+/// The body at this depth as the only statement, if the nest is perfect that
+/// far and passes its folds straight through.
 std::optional<Statement> perfectBody(Model &M, unsigned Depth);
 
 /// The phi of L's header that carries the same variable as a phi of the

@@ -15,19 +15,22 @@
 using namespace llvm;
 using namespace offload;
 
-HostFunction::HostFunction(Function &F, Session &S, Runtime &RT) : F(F), S(S), RT(RT) {
+HostFunction::HostFunction(Function &F, Session &S, Runtime &RT)
+    : F(F), S(S), RT(RT) {
   IRBuilder<> B(&F.getEntryBlock(), F.getEntryBlock().begin());
-  Frame = B.CreateAlloca(ArrayType::get(B.getInt64Ty(), sizeof(abi::Frame) / 8), nullptr,
-                         "offload.frame");
+  Frame = B.CreateAlloca(ArrayType::get(B.getInt64Ty(), sizeof(abi::Frame) / 8),
+                         nullptr, "offload.frame");
   B.SetInsertPointPastAllocas(&F);
   B.CreateStore(B.getInt64(0), Frame);
   Own.insert(Frame);
 }
 
-void HostFunction::ifResident(Instruction *Before, function_ref<void(IRBuilder<> &)> Then) {
+void HostFunction::ifResident(Instruction *Before,
+                              function_ref<void(IRBuilder<> &)> Then) {
   IRBuilder<> B(Before);
   Value *Resident = B.CreateIsNotNull(B.CreateLoad(B.getInt64Ty(), Frame));
-  B.SetInsertPoint(SplitBlockAndInsertIfThen(Resident, Before->getIterator(), false));
+  B.SetInsertPoint(
+      SplitBlockAndInsertIfThen(Resident, Before->getIterator(), false));
   Then(B);
 }
 
@@ -41,7 +44,8 @@ namespace {
 
 class Instrumenter {
 public:
-  explicit Instrumenter(HostFunction &H) : H(H), RT(H.RT), F(H.F), Layout(F.getDataLayout()) {}
+  explicit Instrumenter(HostFunction &H)
+      : H(H), RT(H.RT), F(H.F), Layout(F.getDataLayout()) {}
   void run();
 
 private:
@@ -55,8 +59,10 @@ private:
   bool needsCalls(Instruction &I);
   bool mayBeShared(const Value *Pointer);
   void versionLoops();
-  bool hoist(Instruction &Access, Loop &Outermost, LoopInfo &Loops, ScalarEvolution &SE);
-  void acquire(Instruction *Before, Instruction &For, Value *Begin, Value *Bytes, bool Writes);
+  bool hoist(Instruction &Access, Loop &Outermost, LoopInfo &Loops,
+             ScalarEvolution &SE);
+  void acquire(Instruction *Before, Instruction &For, Value *Begin,
+               Value *Bytes, bool Writes);
   void acquireThroughWindow(Instruction &Access, Instruction *Reset);
   void instrumentCall(CallBase &Call, bool InLoop);
   void instrumentIntrinsic(IntrinsicInst &Call);
@@ -109,18 +115,20 @@ bool Instrumenter::needsCalls(Instruction &I) {
            mayBeShared(lifetimeObject(*Call));
   Function *Callee = Call->getCalledFunction();
   if (Callee && (H.UnitEntries.contains(Callee) ||
-                 is_contained({"__offload_serial_loop", "__offload_verify", "__offload_flush"},
+                 is_contained({"__offload_serial_loop", "__offload_verify",
+                               "__offload_flush"},
                               Callee->getName())))
     return false;
   CallKind Kind = classifyCall(*Call);
   return Call->getIntrinsicID() == Intrinsic::stackrestore ||
          (Kind != CallKind::Harmless &&
-          (Kind != CallKind::Math ||
-           any_of(Call->args(), [](Value *V) { return V->getType()->isPointerTy(); })));
+          (Kind != CallKind::Math || any_of(Call->args(), [](Value *V) {
+             return V->getType()->isPointerTy();
+           })));
 }
 
-/// A loop without units cannot put anything on a device. If nothing is there when
-/// it starts, it runs exactly as written.
+/// A loop without units cannot put anything on a device. If nothing is there
+/// when it starts, it runs exactly as written.
 void Instrumenter::versionLoops() {
   H.S.Passes.normalizeLoops(F);
   Regions Found(F);
@@ -139,8 +147,8 @@ void Instrumenter::versionLoops() {
     LoopCopy Careful = copyLoop(*L);
     H.Current.insert(L->block_begin(), L->block_end());
     IRBuilder<> B(Jump);
-    B.CreateCondBr(B.CreateIsNull(B.CreateLoad(B.getInt64Ty(), H.Frame)), L->getHeader(),
-                   Careful.Entry);
+    B.CreateCondBr(B.CreateIsNull(B.CreateLoad(B.getInt64Ty(), H.Frame)),
+                   L->getHeader(), Careful.Entry);
     Jump->eraseFromParent();
   }
   H.S.Passes.normalizeLoops(F);
@@ -152,7 +160,8 @@ bool Instrumenter::hoist(Instruction &Access, Loop &Outermost, LoopInfo &Loops,
                          ScalarEvolution &SE) {
   const SCEV *Least = SE.getSCEV(getLoadStorePointerOperand(&Access));
   Type *Word = SE.getEffectiveSCEVType(Least->getType());
-  const SCEV *Bytes = SE.getConstant(Word, Layout.getTypeStoreSize(getLoadStoreType(&Access)));
+  const SCEV *Bytes =
+      SE.getConstant(Word, Layout.getTypeStoreSize(getLoadStoreType(&Access)));
   SCEVExpander Expander = makeExpander(SE);
   Instruction *Before = nullptr;
   for (Loop *L = Loops.getLoopFor(Access.getParent()); Outermost.contains(L);
@@ -161,7 +170,8 @@ bool Instrumenter::hoist(Instruction &Access, Loop &Outermost, LoopInfo &Loops,
     if (!SE.isLoopInvariant(Least, L)) {
       const auto *Walk = dyn_cast<SCEVAddRecExpr>(Least);
       const SCEV *Trips = SE.getBackedgeTakenCount(L);
-      if (!Walk || Walk->getLoop() != L || !Walk->isAffine() || isa<SCEVCouldNotCompute>(Trips))
+      if (!Walk || Walk->getLoop() != L || !Walk->isAffine() ||
+          isa<SCEVCouldNotCompute>(Trips))
         break;
       // Asking for a column would bring the whole matrix.
       const SCEV *Step = Walk->getOperand(1);
@@ -170,14 +180,19 @@ bool Instrumenter::hoist(Instruction &Access, Loop &Outermost, LoopInfo &Loops,
         break;
       Trips = SE.getTruncateOrZeroExtend(Trips, Word);
       const SCEV *One = SE.getOne(Word);
-      if (L->getExitingBlock() == L->getHeader() && Access.getParent() != L->getHeader())
+      if (L->getExitingBlock() == L->getHeader() &&
+          Access.getParent() != L->getHeader())
         Trips = SE.getMinusSCEV(SE.getUMaxExpr(Trips, One), One);
       const SCEV *Reach = SE.getMulExpr(Step, Trips);
-      First = SE.getAddExpr(Walk->getStart(), SE.getSMinExpr(Reach, SE.getZero(Word)));
+      First = SE.getAddExpr(Walk->getStart(),
+                            SE.getSMinExpr(Reach, SE.getZero(Word)));
       Length = SE.getAddExpr(Bytes, SE.getAbsExpr(Reach, false));
     }
-    Instruction *At = L->getLoopPreheader() ? L->getLoopPreheader()->getTerminator() : nullptr;
-    if (!At || !SE.isLoopInvariant(Length, L) || !Expander.isSafeToExpandAt(First, At) ||
+    Instruction *At = L->getLoopPreheader()
+                          ? L->getLoopPreheader()->getTerminator()
+                          : nullptr;
+    if (!At || !SE.isLoopInvariant(Length, L) ||
+        !Expander.isSafeToExpandAt(First, At) ||
         !Expander.isSafeToExpandAt(Length, At))
       break;
     Least = First;
@@ -185,7 +200,8 @@ bool Instrumenter::hoist(Instruction &Access, Loop &Outermost, LoopInfo &Loops,
     Before = At;
   }
   if (Before)
-    Ranges.push_back({Before, &Access, Expander.expandCodeFor(Least, nullptr, Before),
+    Ranges.push_back({Before, &Access,
+                      Expander.expandCodeFor(Least, nullptr, Before),
                       Expander.expandCodeFor(Bytes, nullptr, Before)});
   return Before;
 }
@@ -194,18 +210,20 @@ static abi::Word modeFor(bool Writes) {
   return Writes ? abi::ModeRead | abi::ModeWrite : abi::ModeRead;
 }
 
-void Instrumenter::acquire(Instruction *Before, Instruction &For, Value *Begin, Value *Bytes,
-                           bool Writes) {
+void Instrumenter::acquire(Instruction *Before, Instruction &For, Value *Begin,
+                           Value *Bytes, bool Writes) {
   if (mayBeShared(Begin))
     H.ifResident(Before, [&](IRBuilder<> &B) {
       RT.call(B, "acquire",
-              {H.Frame, B.CreateFreeze(Begin), B.CreateFreeze(Bytes), B.getInt64(modeFor(Writes)),
-               RT.site(For.getDebugLoc(), F)});
+              {H.Frame, B.CreateFreeze(Begin), B.CreateFreeze(Bytes),
+               B.getInt64(modeFor(Writes)), RT.site(For.getDebugLoc(), F)});
     });
 }
 
-/// Remembers, from Reset on, the widest range around the address that is current.
-void Instrumenter::acquireThroughWindow(Instruction &Access, Instruction *Reset) {
+/// Remembers, from Reset on, the widest range around the address that is
+/// current.
+void Instrumenter::acquireThroughWindow(Instruction &Access,
+                                        Instruction *Reset) {
   IRBuilder<> B(&F.getEntryBlock(), F.getEntryBlock().begin());
   Type *Word = B.getInt64Ty();
   Value *Begin = B.CreateAlloca(Word), *Starts = B.CreateAlloca(Word);
@@ -216,9 +234,11 @@ void Instrumenter::acquireThroughWindow(Instruction &Access, Instruction *Reset)
   B.SetInsertPoint(&Access);
   Value *Address = getLoadStorePointerOperand(&Access);
   uint64_t Bytes = Layout.getTypeStoreSize(getLoadStoreType(&Access));
-  Value *Distance = B.CreateSub(B.CreatePtrToInt(Address, Word), B.CreateLoad(Word, Begin));
+  Value *Distance =
+      B.CreateSub(B.CreatePtrToInt(Address, Word), B.CreateLoad(Word, Begin));
   B.SetInsertPoint(SplitBlockAndInsertIfThen(
-      B.CreateICmpUGE(Distance, B.CreateLoad(Word, Starts)), Access.getIterator(), false,
+      B.CreateICmpUGE(Distance, B.CreateLoad(Word, Starts)),
+      Access.getIterator(), false,
       MDBuilder(F.getContext()).createUnlikelyBranchWeights()));
   Value *Window = RT.call(B, "acquire_window",
                           {H.Frame, Address, B.getInt64(Bytes),
@@ -226,7 +246,8 @@ void Instrumenter::acquireThroughWindow(Instruction &Access, Instruction *Reset)
                            RT.site(Access.getDebugLoc(), F)},
                           StructType::get(Word, Word));
   B.CreateStore(B.CreateExtractValue(Window, 0), Begin);
-  B.CreateStore(B.CreateBinaryIntrinsic(Intrinsic::usub_sat, B.CreateExtractValue(Window, 1),
+  B.CreateStore(B.CreateBinaryIntrinsic(Intrinsic::usub_sat,
+                                        B.CreateExtractValue(Window, 1),
                                         B.getInt64(Bytes - 1)),
                 Starts);
 }
@@ -237,9 +258,11 @@ void Instrumenter::flushOnUnwind(CallInst &Call) {
     IRBuilder<> B(Cleanup = BasicBlock::Create(F.getContext(), "", &F));
     if (!F.hasPersonalityFn())
       F.setPersonalityFn(cast<Constant>(
-          RT.M.getOrInsertFunction("__gxx_personality_v0", FunctionType::get(B.getInt32Ty(), true))
+          RT.M.getOrInsertFunction("__gxx_personality_v0",
+                                   FunctionType::get(B.getInt32Ty(), true))
               .getCallee()));
-    LandingPadInst *Pad = B.CreateLandingPad(StructType::get(B.getPtrTy(), B.getInt32Ty()), 0);
+    LandingPadInst *Pad =
+        B.CreateLandingPad(StructType::get(B.getPtrTy(), B.getInt32Ty()), 0);
     Pad->setCleanup(true);
     H.flush(B.CreateResume(Pad));
   }
@@ -250,14 +273,16 @@ void Instrumenter::flushOnUnwind(CallInst &Call) {
 void Instrumenter::instrumentAllocation(CallBase &Call, CallKind Kind) {
   Instruction *After = Call.getNextNode();
   if (auto *Invoke = dyn_cast<InvokeInst>(&Call))
-    After = SplitBlockPredecessors(Invoke->getNormalDest(), Invoke->getParent(), "")
-                ->getTerminator();
+    After =
+        SplitBlockPredecessors(Invoke->getNormalDest(), Invoke->getParent(), "")
+            ->getTerminator();
   H.ifResident(After, [&](IRBuilder<> &B) {
     Value *Bytes = Call.getArgOperand(Kind == CallKind::Allocate ? 0 : 1);
     if (Kind == CallKind::AllocateZeros)
       Bytes = B.CreateMul(Bytes, Call.getArgOperand(0));
     RT.call(B, "forget",
-            {H.Frame, &Call, B.CreateSelect(B.CreateIsNull(&Call), B.getInt64(0), Bytes)});
+            {H.Frame, &Call,
+             B.CreateSelect(B.CreateIsNull(&Call), B.getInt64(0), Bytes)});
   });
 }
 
@@ -266,10 +291,12 @@ void Instrumenter::instrumentIntrinsic(IntrinsicInst &Call) {
     if (Call.getIntrinsicID() == Intrinsic::stackrestore) {
       Value *Top = B.CreateStackSave();
       RT.call(B, "forget",
-              {H.Frame, Top, B.CreatePtrDiff(B.getInt8Ty(), Call.getArgOperand(0), Top)});
+              {H.Frame, Top,
+               B.CreatePtrDiff(B.getInt8Ty(), Call.getArgOperand(0), Top)});
     } else if (auto *Slot = dyn_cast<AllocaInst>(lifetimeObject(Call));
                Slot && Slot->getAllocationSize(Layout)) {
-      RT.call(B, "forget", {H.Frame, Slot, B.getInt64(*Slot->getAllocationSize(Layout))});
+      RT.call(B, "forget",
+              {H.Frame, Slot, B.getInt64(*Slot->getAllocationSize(Layout))});
     }
   });
 }
@@ -287,7 +314,8 @@ void Instrumenter::instrumentCall(CallBase &Call, bool InLoop) {
   case CallKind::Copy:
   case CallKind::Fill: {
     auto *Known = dyn_cast<ConstantInt>(Argument(2));
-    if (InLoop || !isa<CallInst>(Call) || !Call.use_empty() || !mayBeShared(Argument(0)) ||
+    if (InLoop || !isa<CallInst>(Call) || !Call.use_empty() ||
+        !mayBeShared(Argument(0)) ||
         (Known && Known->getZExtValue() <= SmallMove)) {
       if (Kind == CallKind::Copy)
         acquire(&Call, Call, Argument(1), Argument(2), false);
@@ -295,8 +323,9 @@ void Instrumenter::instrumentCall(CallBase &Call, bool InLoop) {
     }
     Instruction *There = nullptr, *Here = nullptr;
     IRBuilder<> B(&Call);
-    SplitBlockAndInsertIfThenElse(B.CreateIsNotNull(B.CreateLoad(B.getInt64Ty(), H.Frame)),
-                                  Call.getIterator(), &There, &Here);
+    SplitBlockAndInsertIfThenElse(
+        B.CreateIsNotNull(B.CreateLoad(B.getInt64Ty(), H.Frame)),
+        Call.getIterator(), &There, &Here);
     B.SetInsertPoint(There);
     RT.call(B, Kind == CallKind::Copy ? "copy" : "fill",
             {H.Frame, Argument(0), Argument(1), Argument(2), Site()});
@@ -324,7 +353,8 @@ void Instrumenter::instrumentCall(CallBase &Call, bool InLoop) {
         });
       else if (Use.Kind == PointerUse::Read || Use.Kind == PointerUse::Write)
         acquire(&Call, Call, Argument(Index),
-                Use.LengthArgument < 0 ? RT.word(Use.Bytes) : Argument(Use.LengthArgument),
+                Use.LengthArgument < 0 ? RT.word(Use.Bytes)
+                                       : Argument(Use.LengthArgument),
                 Use.Kind == PointerUse::Write);
     }
   }
@@ -341,9 +371,10 @@ void Instrumenter::lowerMarkers(Regions &Found) {
       RT.call(B, "exit", H.Frame);
     else
       RT.call(B, "enter",
-              {H.Frame, RT.record({RT.word(abi::AbiVersion), RT.text(File), RT.word(Line),
-                                   RT.text(sourceName(F)), RT.null()},
-                                  /*Writable=*/true)});
+              {H.Frame,
+               RT.record({RT.word(abi::AbiVersion), RT.text(File),
+                          RT.word(Line), RT.text(sourceName(F)), RT.null()},
+                         /*Writable=*/true)});
     Call->eraseFromParent();
   }
 }
@@ -372,9 +403,13 @@ void Instrumenter::run() {
            L = L->getParentLoop())
         Outermost = L;
       for (Instruction *I : to_vector(make_pointer_range(Block))) {
-        bool IsPlain = isa<LoadInst, StoreInst>(I) && !I->isAtomic() && !I->isVolatile();
-        if (needsCalls(*I) && !(IsPlain && Outermost && hoist(*I, *Outermost, Loops, SE)))
-          Pending.push_back({I, Outermost ? Outermost->getLoopPreheader()->getTerminator() : nullptr});
+        bool IsPlain =
+            isa<LoadInst, StoreInst>(I) && !I->isAtomic() && !I->isVolatile();
+        if (needsCalls(*I) &&
+            !(IsPlain && Outermost && hoist(*I, *Outermost, Loops, SE)))
+          Pending.push_back(
+              {I, Outermost ? Outermost->getLoopPreheader()->getTerminator()
+                            : nullptr});
       }
     }
   }
@@ -382,7 +417,8 @@ void Instrumenter::run() {
   for (BasicBlock *Pad : Pads)
     H.flush(&*Pad->getFirstInsertionPt());
   for (Hoisted &Range : Ranges)
-    acquire(Range.Before, *Range.Access, Range.Begin, Range.Bytes, isa<StoreInst>(Range.Access));
+    acquire(Range.Before, *Range.Access, Range.Begin, Range.Bytes,
+            isa<StoreInst>(Range.Access));
   for (auto [I, LoopEntry] : Pending) {
     if (auto *Call = dyn_cast<CallBase>(I))
       instrumentCall(*Call, LoopEntry);
@@ -392,7 +428,8 @@ void Instrumenter::run() {
       acquireThroughWindow(*I, LoopEntry);
     else
       acquire(I, *I, getLoadStorePointerOperand(I),
-              RT.word(Layout.getTypeStoreSize(getLoadStoreType(I))), isa<StoreInst>(I));
+              RT.word(Layout.getTypeStoreSize(getLoadStoreType(I))),
+              isa<StoreInst>(I));
   }
   lowerMarkers(Found);
 }
@@ -401,7 +438,8 @@ void offload::insertCoherence(HostFunction &H) { Instrumenter(H).run(); }
 
 bool offload::redirectControls(Runtime &RT) {
   bool Changed = false;
-  for (StringRef Name : {"map", "unmap", "update_host", "update_device", "set_error_handler"})
+  for (StringRef Name :
+       {"map", "unmap", "update_host", "update_device", "set_error_handler"})
     if (Function *Stub = RT.M.getFunction(("offload_" + Name).str()))
       for (User *U : to_vector(Stub->users())) {
         auto *Call = dyn_cast<CallBase>(U);

@@ -18,7 +18,9 @@ static abi::ElementKind elementOf(const Model &M, const Array &A) {
     return T->isFloatTy() ? abi::Float32 : abi::Float64;
   if (T->isIntegerTy(16))
     return abi::Int16;
-  return T->isIntegerTy(32) ? abi::Int32 : T->isIntegerTy(64) ? abi::Int64 : abi::Bytes;
+  return T->isIntegerTy(32)   ? abi::Int32
+         : T->isIntegerTy(64) ? abi::Int64
+                              : abi::Bytes;
 }
 
 static abi::Word fillPattern(const Sharing &Share) {
@@ -38,30 +40,39 @@ static Fields describeKernels(Plan &P, const Images &Code, Runtime &RT,
     for (const std::string &Name : Code.Names[Index])
       Result.push_back(Name.empty() ? RT.null() : RT.text(Name));
     for (unsigned Which = 0; Which < abi::NumEntries; ++Which)
-      Result.push_back(Code.Host.empty() || !Code.Host[Index][Which] ? RT.null()
-                                                                     : Code.Host[Index][Which]);
+      Result.push_back(Code.Host.empty() || !Code.Host[Index][Which]
+                           ? RT.null()
+                           : Code.Host[Index][Which]);
     abi::Word Flags = 0, ExactSlices = 0;
     if (P.Folds)
       Flags |= abi::KernelFolds;
     if (K.Uneven)
       Flags |= abi::KernelUneven;
-    for (abi::Word Number : {Flags, K.Arrays, abi::Word(K.words()), abi::Word(K.Grid.size()),
-                             abi::Word(8) * stateWords(P)})
+    for (abi::Word Number :
+         {Flags, K.Arrays, abi::Word(K.words()), abi::Word(K.Grid.size()),
+          abi::Word(8) * stateWords(P)})
       Result.push_back(RT.word(Number));
-    Result.append(4, RT.word(0));
+    KernelPlan::Tiling Tile = K.Tile.value_or(KernelPlan::Tiling{});
+    for (unsigned Number :
+         {Tile.Group[0], Tile.Group[1], Tile.Group[0] * Tile.Lanes[0],
+          Tile.Group[1] * Tile.Lanes[1]})
+      Result.push_back(RT.word(Number));
     if (P.Slices[Index])
       for (auto [Bit, Span] : enumerate(P.Slices[Index]->Spans))
         if (Bit < 64 && Span && (Span->Flags & abi::SpanExact))
           ExactSlices |= abi::Word(1) << Bit;
-    Result.append({P.Slices[Index] ? emitSlicer(P, Index, RT) : RT.null(), RT.word(ExactSlices),
-                   RT.word(sourceLine(K.Body[0]->Parent->getStartLoc(), Caller).Line)});
+    Result.append(
+        {P.Slices[Index] ? emitSlicer(P, Index, RT) : RT.null(),
+         RT.word(ExactSlices),
+         RT.word(sourceLine(K.Body[0]->Parent->getStartLoc(), Caller).Line)});
   }
   assert(Result.size() * 8 == P.Kernels.size() * sizeof(abi::Kernel));
   return Result;
 }
 
-Constant *offload::describeUnit(Plan &P, const Images &Code, ArrayRef<Cell> Cells,
-                                InnerPolicy Inner, Runtime &RT, const Function &Caller) {
+Constant *offload::describeUnit(Plan &P, const Images &Code,
+                                ArrayRef<Cell> Cells, InnerPolicy Inner,
+                                Runtime &RT, const Function &Caller) {
   Model &M = P.M;
   Fields Arrays, Spans;
   abi::Word NumArrays = 0, NumSpans = 0;
@@ -71,22 +82,26 @@ Constant *offload::describeUnit(Plan &P, const Images &Code, ArrayRef<Cell> Cell
       Arrays.push_back(RT.word(Number));
     return NumArrays++;
   };
-  auto AddSpan = [&](abi::Word Array, abi::Word Flags, abi::Word Table = abi::NoTable) {
+  auto AddSpan = [&](abi::Word Array, abi::Word Flags,
+                     abi::Word Table = abi::NoTable) {
     Spans.append({RT.word(Array), RT.word(Flags), RT.word(Table)});
     ++NumSpans;
   };
   for (auto [Index, A] : enumerate(M.Arrays))
-    AddArray(A.Name, {arrayFlags(P, Index), elementOf(M, A), P.Shares[Index].Granule,
-                      fillPattern(P.Shares[Index]), P.MayEqual[Index]});
+    AddArray(A.Name,
+             {arrayFlags(P, Index), elementOf(M, A), P.Shares[Index].Granule,
+              fillPattern(P.Shares[Index]), P.MayEqual[Index]});
   for (const SpanPlan &Span : P.Spans)
     AddSpan(Span.Array, Span.Flags, Span.Table ? *Span.Table : abi::NoTable);
   for (auto [Index, A] : enumerate(M.Arrays))
     if (A.Temporary)
       AddSpan(Index, 0);
-  abi::Word Others = NumArrays + count_if(Cells, [](const Cell &C) { return C.Written; });
+  abi::Word Others =
+      NumArrays + count_if(Cells, [](const Cell &C) { return C.Written; });
   for (const Cell &C : Cells)
     if (C.Written)
-      AddSpan(AddArray("a variable", {abi::ArrayCell | abi::ArrayRead | abi::ArrayWritten}),
+      AddSpan(AddArray("a variable",
+                       {abi::ArrayCell | abi::ArrayRead | abi::ArrayWritten}),
               abi::SpanRead | abi::SpanWrite);
     else
       AddSpan(Others, abi::SpanRead);
@@ -95,20 +110,26 @@ Constant *offload::describeUnit(Plan &P, const Images &Code, ArrayRef<Cell> Cell
   abi::Word Flags = Code.Needs | abi::UnitHostRelocates;
   if (P.Fallible)
     Flags |= abi::UnitFallible;
-  if (P.Rescheduled && any_of(P.Kernels, [](KernelPlan &K) { return K.Scattered && !K.Host.empty(); }) &&
-      none_of(P.Kernels, [](KernelPlan &K) { return !K.Scattered && K.Grid.size() > 1; }))
+  if (P.Rescheduled &&
+      any_of(P.Kernels,
+             [](KernelPlan &K) { return K.Scattered && !K.Host.empty(); }) &&
+      none_of(P.Kernels,
+              [](KernelPlan &K) { return !K.Scattered && K.Grid.size() > 1; }))
     Flags |= abi::UnitScattered;
   if (Inner.IfFailed)
     Flags |= abi::UnitHasInner;
   if (M.U.S.Opts.StrictFp)
     Flags |= abi::UnitStrictFp;
-  auto Image = [&](StringRef Bytes) { return Bytes.empty() ? RT.null() : RT.text(Bytes); };
+  auto Image = [&](StringRef Bytes) {
+    return Bytes.empty() ? RT.null() : RT.text(Bytes);
+  };
   auto [File, Line] = sourceLine(M.U.Location, Caller);
-  return RT.record({RT.word(abi::AbiVersion), RT.text(File), RT.word(Line), RT.word(Code.Hash),
-                    RT.word(Flags), RT.word(NumArrays), RT.record(Arrays), RT.word(NumSpans),
-                    RT.record(Spans), RT.word(P.Kernels.size()),
+  return RT.record({RT.word(abi::AbiVersion), RT.text(File), RT.word(Line),
+                    RT.word(Code.Hash), RT.word(Flags), RT.word(NumArrays),
+                    RT.record(Arrays), RT.word(NumSpans), RT.record(Spans),
+                    RT.word(P.Kernels.size()),
                     RT.record(describeKernels(P, Code, RT, Caller)),
-                    emitDriver(P, RT, Caller), Image(Code.Ptx), Image(Code.Spirv),
-                    RT.word(Code.Spirv.size()), RT.null()},
+                    emitDriver(P, RT, Caller), Image(Code.Ptx),
+                    Image(Code.Spirv), RT.word(Code.Spirv.size()), RT.null()},
                    /*Writable=*/true);
 }

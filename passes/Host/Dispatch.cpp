@@ -17,7 +17,8 @@ static void verifyOnExit(HostFunction &H, Loop &L, Value *Outcome) {
     Instruction *Leave = SplitBlockPredecessors(To, From, "")->getTerminator();
     IRBuilder<> B(Leave);
     B.SetInsertPoint(SplitBlockAndInsertIfThen(
-        B.CreateICmpEQ(Outcome, B.getInt64(abi::RunVerify)), Leave->getIterator(), false));
+        B.CreateICmpEQ(Outcome, B.getInt64(abi::RunVerify)),
+        Leave->getIterator(), false));
     H.RT.call(B, "verify", H.Frame);
   }
 }
@@ -35,9 +36,12 @@ void offload::dispatch(HostFunction &H, Loop &L, Scratch &U,
   B.SetCurrentDebugLocation(U.Location);
   IRBuilder<> Resume(Last.Entry->getTerminator());
   for (auto [Index, Phi] : enumerate(Last.Header->phis())) {
-    B.CreateStore(Phi.getIncomingValue(0), B.CreateStructGEP(U.ResultsType, Results, Index));
+    B.CreateStore(Phi.getIncomingValue(0),
+                  B.CreateStructGEP(U.ResultsType, Results, Index));
     Phi.setIncomingValue(
-        0, Resume.CreateLoad(Phi.getType(), Resume.CreateStructGEP(U.ResultsType, Results, Index)));
+        0,
+        Resume.CreateLoad(Phi.getType(), Resume.CreateStructGEP(
+                                             U.ResultsType, Results, Index)));
   }
   SmallVector<Value *> Arguments{H.Frame, Results};
   append_range(Arguments, U.LiveIns);

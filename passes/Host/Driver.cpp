@@ -16,7 +16,8 @@ ParameterList offload::driverParameters(const Plan &P) {
 }
 
 static Value *loadWord(IRBuilder<> &B, Value *Words, size_t Index) {
-  return B.CreateLoad(B.getInt64Ty(), B.CreateConstGEP1_64(B.getInt64Ty(), Words, Index));
+  return B.CreateLoad(B.getInt64Ty(),
+                      B.CreateConstGEP1_64(B.getInt64Ty(), Words, Index));
 }
 
 static Function *startFunction(IRBuilder<> &B, Module &M, const Twine &Name,
@@ -29,7 +30,8 @@ static Function *startFunction(IRBuilder<> &B, Module &M, const Twine &Name,
 }
 
 /// When each launch happens: the kernel's places, with its host loops between.
-static isl::map launchTimes(const KernelPlan &K, const isl::id &Name, size_t Levels) {
+static isl::map launchTimes(const KernelPlan &K, const isl::id &Name,
+                            size_t Levels) {
   SmallVector<isl::id, 4> Ids;
   for (const KernelPlan::Level &Level : K.Host)
     Ids.push_back(Level.Id);
@@ -40,14 +42,16 @@ static isl::map launchTimes(const KernelPlan &K, const isl::id &Name, size_t Lev
     if (Level < K.Order.size() && !K.Order[Level])
       Times = Times.equate(isl::dim::in, Loop++, isl::dim::out, Level);
     else
-      Times = Times.fix_si(isl::dim::out, Level, Level < K.Order.size() ? *K.Order[Level] : 0);
+      Times = Times.fix_si(isl::dim::out, Level,
+                           Level < K.Order.size() ? *K.Order[Level] : 0);
   return Times.set_tuple_id(isl::dim::in, Name);
 }
 
 /// The outermost loop that a kernel without a grid runs.
 static DebugLoc serialLoopOf(const KernelPlan &K, Model &M) {
   const Statement &S = **max_element(K.Body, [](auto *A, auto *B) {
-    return A->Counters.size() + A->InnerDepth < B->Counters.size() + B->InnerDepth;
+    return A->Counters.size() + A->InnerDepth <
+           B->Counters.size() + B->InnerDepth;
   });
   for (Loop *L : M.U.Loops.getLoopsInPreorder())
     if (L->contains(S.Parent) ? L->getLoopDepth() > K.Host.size()
@@ -74,31 +78,37 @@ Function *offload::emitDriver(Plan &P, Runtime &RT, const Function &Caller) {
   for (KernelPlan &K : P.Kernels)
     Schedule = Schedule.unite(launchTimes(K, P.M.Isl.id("launch", &K), Levels));
 
-  Emit.scan(Schedule, P.M.Isl.universe(), [&](const isl::id &Name, ArrayRef<Value *> Steps) {
-    const auto &K = *static_cast<KernelPlan *>(isl_id_get_user(Name.get()));
-    SmallVector<Value *> Passed;
-    for (Value *V : K.Parameters)
-      Passed.push_back(Words[V]);
-    for (auto [Level, Step] : zip(K.Host, Steps)) {
-      Emit.bind(Level.Id, Step);
-      Passed.push_back(Step);
-    }
-    SmallVector<Value *, 3> Extents;
-    for (const KernelPlan::Axis &Axis : K.Grid) {
-      Value *Origin = Emit.emit(Axis.Least);
-      Extents.push_back(Emit.add(Emit.subtract(Emit.emit(Axis.Most), Origin), B.getInt64(1)));
-      Passed.append({Origin, Extents.back()});
-    }
-    Extents.resize(3, B.getInt64(1));
-    if (K.Grid.empty() && K.ThreadDepth)
-      RT.call(B, "serial_launch",
-              {F->getArg(0), RT.site(serialLoopOf(K, P.M), Caller, "loop-carried-dependence")});
-    Value *GoesOn = RT.call(B, "launch",
-                            {F->getArg(0), B.getInt64(&K - P.Kernels.data()),
-                             storeWords(B, Extents), storeWords(B, Passed)},
-                            B.getInt64Ty());
-    Emit.when(B.CreateIsNull(GoesOn), [&] { B.CreateRetVoid(); });
-  });
+  Emit.scan(
+      Schedule, P.M.Isl.universe(),
+      [&](const isl::id &Name, Emitter::Counters Of) {
+        SmallVector<Value *, 4> Steps = Of();
+        const auto &K = *static_cast<KernelPlan *>(isl_id_get_user(Name.get()));
+        SmallVector<Value *> Passed;
+        for (Value *V : K.Parameters)
+          Passed.push_back(Words[V]);
+        for (auto [Level, Step] : zip(K.Host, Steps)) {
+          Emit.bind(Level.Id, Step);
+          Passed.push_back(Step);
+        }
+        SmallVector<Value *, 3> Extents;
+        for (const KernelPlan::Axis &Axis : K.Grid) {
+          Value *Origin = Emit.emit(Axis.Least);
+          Extents.push_back(Emit.add(
+              Emit.subtract(Emit.emit(Axis.Most), Origin), B.getInt64(1)));
+          Passed.append({Origin, Extents.back()});
+        }
+        Extents.resize(3, B.getInt64(1));
+        if (K.Grid.empty() && K.ThreadDepth)
+          RT.call(B, "serial_launch",
+                  {F->getArg(0), RT.site(serialLoopOf(K, P.M), Caller,
+                                         "loop-carried-dependence")});
+        Value *GoesOn =
+            RT.call(B, "launch",
+                    {F->getArg(0), B.getInt64(&K - P.Kernels.data()),
+                     storeWords(B, Extents), storeWords(B, Passed)},
+                    B.getInt64Ty());
+        Emit.when(B.CreateIsNull(GoesOn), [&] { B.CreateRetVoid(); });
+      });
   B.CreateRetVoid();
   return F;
 }
@@ -116,7 +126,8 @@ std::array<Value *, 6> offload::emitSpan(Emitter &Emit, const SpanPlan &Span) {
     Counts[Index] = Emit.add(Emit.subtract(Emit.emit(Side.Most), First), One);
     Offset = Emit.add(Offset, Emit.multiply(First, Strides[Index]));
   }
-  Width = B.CreateSelect(Emit.contains(Span.Bytes.Present), Width, B.getInt64(0));
+  Width =
+      B.CreateSelect(Emit.contains(Span.Bytes.Present), Width, B.getInt64(0));
   return {Offset, Width, Strides[0], Strides[1], Counts[0], Counts[1]};
 }
 
@@ -139,7 +150,9 @@ Function *offload::emitSlicer(Plan &P, unsigned Kernel, Runtime &RT) {
   Emit.bind(Slice.Last, F->getArg(2));
 
   uint64_t Position = 0;
-  auto Put = [&](Value *V) { B.CreateStore(V, B.CreateConstGEP1_64(Word, F->getArg(3), Position++)); };
+  auto Put = [&](Value *V) {
+    B.CreateStore(V, B.CreateConstGEP1_64(Word, F->getArg(3), Position++));
+  };
   std::array<Value *, 6> Empty;
   Empty.fill(B.getInt64(0));
   for (const std::optional<SpanPlan> &Span : Slice.Spans)

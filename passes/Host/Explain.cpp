@@ -24,7 +24,9 @@ static std::string copies(const Plan &P) {
       if (A.Written)
         Out.insert(A.Name);
     }
-  auto List = [](auto &Names) { return Names.empty() ? "nothing" : join(Names, ", "); };
+  auto List = [](auto &Names) {
+    return Names.empty() ? "nothing" : join(Names, ", ");
+  };
   return "copies in " + List(In) + "; copies out " + List(Out);
 }
 
@@ -32,11 +34,15 @@ static SmallVector<std::string> techniques(const Plan &P) {
   SmallVector<std::string> Result;
   if (P.Rescheduled)
     Result.push_back("rescheduled");
+  if (any_of(P.Kernels, [](const KernelPlan &K) { return K.Tile.has_value(); }))
+    Result.push_back("tiled in registers");
   if (P.Searches)
     Result.push_back("a parallel search");
   std::map<StringRef, size_t> Folds;
   for (const Fold &F : P.M.Folds)
-    ++Folds[F.Observed ? "scan" : F.Combine || F.Improves ? "reduction" : "last value"];
+    ++Folds[F.Observed                ? "scan"
+            : F.Combine || F.Improves ? "reduction"
+                                      : "last value"];
   for (auto [Kind, Count] : Folds)
     Result.push_back(counted(Count, Kind));
   for (auto [A, Share] : zip(P.M.Arrays, P.Shares)) {
@@ -45,10 +51,13 @@ static SmallVector<std::string> techniques(const Plan &P) {
     if (Share.Kind == Sharing::Accumulated)
       Result.push_back("parallel updates of " + A.Name);
     if (Share.Kind == Sharing::Claimed)
-      Result.push_back("a run-time test that iterations use different elements of " + A.Name);
+      Result.push_back(
+          "a run-time test that iterations use different elements of " +
+          A.Name);
   }
   if (!isEmpty(P.Dependent))
-    Result.push_back("a run-time test that the sizes leave iterations independent");
+    Result.push_back(
+        "a run-time test that the sizes leave iterations independent");
   return Result;
 }
 
@@ -59,17 +68,20 @@ static StringRef roleOf(const Plan &P, const Loop &L) {
   for (const KernelPlan &K : P.Kernels)
     for (auto [S, Times] : zip(K.Body, K.Times)) {
       auto Moves = [&, &Times = Times](const KernelPlan::Level &Level) {
-        return isl_pw_aff_involves_dims(Times[Level.Index].get(), isl_dim_in, Depth, 1) == 1;
+        return isl_pw_aff_involves_dims(Times[Level.Index].get(), isl_dim_in,
+                                        Depth, 1) == 1;
       };
       OnGrid |= L.contains(S->Parent) && any_of(K.Grid, Moves);
       OnHost |= L.contains(S->Parent) && any_of(K.Host, Moves);
     }
   if (OnGrid)
-    return OnHost ? "runs in parallel, a wavefront or a step at a time" : "runs in parallel";
+    return OnHost ? "runs in parallel, a wavefront or a step at a time"
+                  : "runs in parallel";
   return OnHost ? "drives the launches" : "runs inside each thread";
 }
 
-void offload::explainPlan(const Plan &P, const Loop &Original, const Remarks &Tell) {
+void offload::explainPlan(const Plan &P, const Loop &Original,
+                          const Remarks &Tell) {
   Scratch &U = P.M.U;
   std::string Text = "loop offloaded as " + counted(P.Kernels.size(), "kernel");
   if (SmallVector<std::string> Used = techniques(P); !Used.empty())
@@ -85,13 +97,16 @@ void offload::explainPlan(const Plan &P, const Loop &Original, const Remarks &Te
     });
     Tell.offloaded(Inner->getStartLoc(), "inside-offloaded",
                    "loop offloaded with the one around it: it " +
-                       (Copy == Copies.end() ? "runs inside each thread" : roleOf(P, **Copy)));
+                       (Copy == Copies.end() ? "runs inside each thread"
+                                             : roleOf(P, **Copy)));
   }
   for (auto [A, Share] : zip(P.M.Arrays, P.Shares))
     if (A.Checked && Share.Kind != Sharing::Private)
       Tell.note(Original.getStartLoc(), "checked-range",
-                "the range of " + A.Name + " depends on data, and is found at run time");
+                "the range of " + A.Name +
+                    " depends on data, and is found at run time");
   if (U.HasRarePaths)
-    Tell.note(Original.getStartLoc(), "rare-path",
-              "if an assert, throw or message fires, the serial loop runs instead");
+    Tell.note(
+        Original.getStartLoc(), "rare-path",
+        "if an assert, throw or message fires, the serial loop runs instead");
 }

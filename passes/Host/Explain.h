@@ -9,7 +9,8 @@
 namespace offload {
 
 /// Gives the loop, and each loop inside it, its remark.
-void explainPlan(const Plan &P, const llvm::Loop &Original, const Remarks &Tell);
+void explainPlan(const Plan &P, const llvm::Loop &Original,
+                 const Remarks &Tell);
 
 } // namespace offload
 

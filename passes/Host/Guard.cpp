@@ -18,8 +18,10 @@ Value *offload::emitIndicesWrap(Emitter &Emit, const Plan &P) {
     if (Range.Least)
       Outside = B.CreateICmpSLT(Least, B.getInt64(*Range.Least));
     if (Range.Most)
-      Outside = B.CreateOr(Outside, B.CreateICmpSGT(Most, B.getInt64(*Range.Most)));
-    Wraps = B.CreateOr(Wraps, B.CreateAnd(Emit.contains(Range.Values.Present), Outside));
+      Outside =
+          B.CreateOr(Outside, B.CreateICmpSGT(Most, B.getInt64(*Range.Most)));
+    Wraps = B.CreateOr(
+        Wraps, B.CreateAnd(Emit.contains(Range.Values.Present), Outside));
   }
   return Wraps;
 }
@@ -42,9 +44,13 @@ static Value *emitOverlap(Emitter &Emit, const Box &Subscripts) {
     Value *Shorter = Zero;
     for (size_t Other = 0; Other < Strides.size(); ++Other)
       if (Other != Side)
-        Shorter = Emit.add(Shorter, B.CreateSelect(B.CreateICmpSLE(Strides[Other], Strides[Side]),
-                                                   Reaches[Other], Zero));
-    Overlaps = B.CreateOr(Overlaps, B.CreateAnd(Moves[Side], B.CreateICmpSLE(Strides[Side], Shorter)));
+        Shorter = Emit.add(
+            Shorter,
+            B.CreateSelect(B.CreateICmpSLE(Strides[Other], Strides[Side]),
+                           Reaches[Other], Zero));
+    Overlaps = B.CreateOr(
+        Overlaps,
+        B.CreateAnd(Moves[Side], B.CreateICmpSLE(Strides[Side], Shorter)));
   }
   return B.CreateAnd(Emit.contains(Subscripts.Present), Overlaps);
 }
@@ -60,43 +66,55 @@ Value *offload::emitRowsOverlap(Emitter &Emit, const Plan &P) {
 static Value *emitCount(Emitter &Emit, const isl::pw_aff &Last) {
   IRBuilder<> &B = Emit.B;
   return B.CreateSelect(Emit.contains(Last.domain().params()),
-                        B.CreateAdd(Emit.emit(Last), B.getInt64(1)), B.getInt64(0));
+                        B.CreateAdd(Emit.emit(Last), B.getInt64(1)),
+                        B.getInt64(0));
 }
 
-Value *offload::emitTrips(Emitter &Emit, const Plan &P) { return emitCount(Emit, P.LastCount); }
+Value *offload::emitTrips(Emitter &Emit, const Plan &P) {
+  return emitCount(Emit, P.LastCount);
+}
 
 static Value *toReal(Emitter &Emit, Value *Count) {
-  return Emit.B.CreateSIToFP(Emit.max(Count, Emit.B.getInt64(0)), Emit.B.getDoubleTy());
+  return Emit.B.CreateSIToFP(Emit.max(Count, Emit.B.getInt64(0)),
+                             Emit.B.getDoubleTy());
 }
 
 static Value *saturate(IRBuilder<> &B, Value *Estimate) {
   Value *Most = ConstantFP::get(B.getDoubleTy(), 0x1p62);
-  return B.CreateFPToSI(B.CreateSelect(B.CreateFCmpOLT(Estimate, Most), Estimate, Most),
-                        B.getInt64Ty());
+  return B.CreateFPToSI(
+      B.CreateSelect(B.CreateFCmpOLT(Estimate, Most), Estimate, Most),
+      B.getInt64Ty());
 }
 
 Value *offload::emitWork(Emitter &Emit, const Plan &P) {
   constexpr double UnknownTrips = 16;
   IRBuilder<> &B = Emit.B;
-  auto Real = [&](double Number) { return ConstantFP::get(B.getDoubleTy(), Number); };
+  auto Real = [&](double Number) {
+    return ConstantFP::get(B.getDoubleTy(), Number);
+  };
   SmallVector<Value *, 4> Iterations;
   Value *Work = Real(0);
   for (const LoopCost &Cost : P.Costs) {
     Value *Trips = Real(UnknownTrips);
     if (!Cost.LastCount.is_null())
-      Trips = B.CreateFMul(toReal(Emit, emitCount(Emit, Cost.LastCount)), Real(Cost.Fill));
-    Iterations.push_back(Cost.Parent ? B.CreateFMul(Iterations[*Cost.Parent], Trips) : Trips);
-    Work = B.CreateFAdd(Work, B.CreateFMul(Iterations.back(), Real(Cost.Instructions)));
+      Trips = B.CreateFMul(toReal(Emit, emitCount(Emit, Cost.LastCount)),
+                           Real(Cost.Fill));
+    Iterations.push_back(
+        Cost.Parent ? B.CreateFMul(Iterations[*Cost.Parent], Trips) : Trips);
+    Work = B.CreateFAdd(
+        Work, B.CreateFMul(Iterations.back(), Real(Cost.Instructions)));
   }
   return saturate(B, Work);
 }
 
 static Value *emitVolume(Emitter &Emit, const Box &Points) {
   IRBuilder<> &B = Emit.B;
-  Value *Volume = B.CreateUIToFP(Emit.contains(Points.Present), B.getDoubleTy());
+  Value *Volume =
+      B.CreateUIToFP(Emit.contains(Points.Present), B.getDoubleTy());
   for (const Box::Side &Side : Points.Sides)
     Volume = B.CreateFMul(
-        Volume, toReal(Emit, B.CreateAdd(B.CreateSub(Emit.emit(Side.Most), Emit.emit(Side.Least)),
+        Volume, toReal(Emit, B.CreateAdd(B.CreateSub(Emit.emit(Side.Most),
+                                                     Emit.emit(Side.Least)),
                                          B.getInt64(1))));
   return Volume;
 }
@@ -117,12 +135,14 @@ Value *offload::emitLaunches(Emitter &Emit, const Plan &P) {
 
 Value *offload::emitIsNarrow(Emitter &Emit, Value *Work, Value *Items) {
   // Pairs of a width, and the work per thread above which that is too narrow.
-  constexpr std::pair<int64_t, int64_t> Limits[] = {{64, 1 << 12}, {1024, 1 << 20}};
+  constexpr std::pair<int64_t, int64_t> Limits[] = {{64, 1 << 12},
+                                                    {1024, 1 << 20}};
   IRBuilder<> &B = Emit.B;
   Value *Narrow = B.getFalse();
   for (auto [Width, Share] : Limits)
     Narrow = B.CreateOr(
         Narrow, B.CreateAnd(B.CreateICmpSLT(Items, B.getInt64(Width)),
-                            B.CreateICmpSGT(Work, B.CreateMul(Items, B.getInt64(Share)))));
+                            B.CreateICmpSGT(
+                                Work, B.CreateMul(Items, B.getInt64(Share)))));
   return Narrow;
 }

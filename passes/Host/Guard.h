@@ -18,7 +18,8 @@ llvm::Value *emitWork(Emitter &Emit, const Plan &P);
 llvm::Value *emitItems(Emitter &Emit, const Plan &P);
 llvm::Value *emitLaunches(Emitter &Emit, const Plan &P);
 
-/// Whether few threads would each have so much to do that it pays to divide that.
+/// Whether few threads would each have so much to do that it pays to divide
+/// that.
 llvm::Value *emitIsNarrow(Emitter &Emit, llvm::Value *Work, llvm::Value *Items);
 /// @}
 

@@ -11,20 +11,25 @@
 using namespace llvm;
 using namespace offload;
 
-std::string offload::kernelName(const Function &Caller, unsigned Line, unsigned Serial) {
+std::string offload::kernelName(const Function &Caller, unsigned Line,
+                                unsigned Serial) {
   std::string Name = "offload_" + sourceName(Caller).substr(0, 48);
-  std::replace_if(Name.begin(), Name.end(), [](char C) { return !isAlnum(C); }, '_');
+  std::replace_if(
+      Name.begin(), Name.end(), [](char C) { return !isAlnum(C); }, '_');
   return Name + "_line" + std::to_string(Line) + "_" + std::to_string(Serial);
 }
 
 static std::string nameFor(const Plan &P, const Function &Caller) {
-  return kernelName(Caller, sourceLine(P.M.U.Location, Caller).Line, P.M.U.S.Units);
+  return kernelName(Caller, sourceLine(P.M.U.Location, Caller).Line,
+                    P.M.U.S.Units);
 }
 
-std::unique_ptr<Module> offload::deviceModule(Plan &P, const Function &Caller, Images &Code) {
+std::unique_ptr<Module> offload::deviceModule(Plan &P, const Function &Caller,
+                                              Images &Code) {
   auto Kernels = std::make_unique<Module>("offload", Caller.getContext());
   Kernels->setDataLayout("e-i64:64-n8:16:32:64");
-  for (const Entries &Each : generateKernels(P, *Kernels, Flavor::Device, nameFor(P, Caller))) {
+  for (const Entries &Each :
+       generateKernels(P, *Kernels, Flavor::Device, nameFor(P, Caller))) {
     auto &Names = Code.Names.emplace_back();
     for (auto [Name, F] : zip(Names, Each))
       Name = F ? F->getName() : "";
@@ -45,15 +50,18 @@ std::unique_ptr<Module> offload::deviceModule(Plan &P, const Function &Caller, I
   return Kernels;
 }
 
-Expected<Images> offload::compileImages(Plan &P, Function &Caller, const Remarks *Tell) {
+Expected<Images> offload::compileImages(Plan &P, Function &Caller,
+                                        const Remarks *Tell) {
   Session &S = P.M.U.S;
   Module &Host = *Caller.getParent();
   Images Code;
   std::string Name = nameFor(P, Caller), Problem;
   std::unique_ptr<Module> Kernels = deviceModule(P, Caller, Code);
   S.save(Host, Name + ".kernels.ll", [&](raw_ostream &OS) { OS << *Kernels; });
-  if (raw_string_ostream Faults(Problem); P.M.Isl.failed() || verifyModule(*Kernels, &Faults))
-    return refuse(Reason::NoTarget, nullptr, "its kernels came out invalid: " + Problem);
+  if (raw_string_ostream Faults(Problem);
+      P.M.Isl.failed() || verifyModule(*Kernels, &Faults))
+    return refuse(Reason::NoTarget, nullptr,
+                  "its kernels came out invalid: " + Problem);
 
   std::optional<Isolated> Ptx, Spirv;
   if (S.Opts.Ptx)
@@ -68,8 +76,8 @@ Expected<Images> offload::compileImages(Plan &P, Function &Caller, const Remarks
           lowerForHost(*F);
   }
 
-  auto Collect = [&](std::optional<Isolated> &Work, std::string &Image, StringRef Target,
-                     StringRef Extension) {
+  auto Collect = [&](std::optional<Isolated> &Work, std::string &Image,
+                     StringRef Target, StringRef Extension) {
     if (!Work)
       return;
     if (Error E = Work->finish().moveInto(Image)) {

@@ -9,11 +9,12 @@
 namespace offload {
 
 /// An identifier that any assembler accepts, and that profilers show.
-std::string kernelName(const llvm::Function &Caller, unsigned Line, unsigned Serial);
+std::string kernelName(const llvm::Function &Caller, unsigned Line,
+                       unsigned Serial);
 
 /// The target-neutral kernels. Sets Code's names, hash and needs.
-std::unique_ptr<llvm::Module> deviceModule(Plan &P, const llvm::Function &Caller,
-                                           Images &Code);
+std::unique_ptr<llvm::Module>
+deviceModule(Plan &P, const llvm::Function &Caller, Images &Code);
 
 /// Fails only if no target is left. Tell, if given, hears of the others.
 llvm::Expected<Images> compileImages(Plan &P, llvm::Function &Caller,

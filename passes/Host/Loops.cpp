@@ -7,11 +7,13 @@
 using namespace llvm;
 using namespace offload;
 
-static LoopCopy copyBlocks(Loop &L, ArrayRef<BasicBlock *> Blocks, bool Repeats) {
+static LoopCopy copyBlocks(Loop &L, ArrayRef<BasicBlock *> Blocks,
+                           bool Repeats) {
   Function &F = *L.getHeader()->getParent();
   LLVMContext &C = F.getContext();
   ValueToValueMapTy Map;
-  BasicBlock *Entry = BasicBlock::Create(C, "", &F), *Nowhere = BasicBlock::Create(C, "", &F);
+  BasicBlock *Entry = BasicBlock::Create(C, "", &F),
+             *Nowhere = BasicBlock::Create(C, "", &F);
   new UnreachableInst(C, Nowhere);
   Map[L.getLoopPreheader()] = Entry;
   SmallVector<BasicBlock *> Copies;
@@ -41,11 +43,14 @@ static LoopCopy copyBlocks(Loop &L, ArrayRef<BasicBlock *> Blocks, bool Repeats)
     if (MDNode *Id = Copy->getTerminator()->getMetadata(LLVMContext::MD_loop))
       Copy->getTerminator()->setMetadata(
           LLVMContext::MD_loop,
-          makePostTransformationMetadata(C, Id, {"llvm.loop.vectorize.", "llvm.loop.distribute."}, {}));
+          makePostTransformationMetadata(
+              C, Id, {"llvm.loop.vectorize.", "llvm.loop.distribute."}, {}));
   return {Entry, Header};
 }
 
-LoopCopy offload::copyLoop(Loop &L) { return copyBlocks(L, L.getBlocks(), true); }
+LoopCopy offload::copyLoop(Loop &L) {
+  return copyBlocks(L, L.getBlocks(), true);
+}
 
 LoopCopy offload::copyLastIteration(Loop &L) {
   SetVector<BasicBlock *> Blocks;

@@ -14,7 +14,8 @@ class Runtime {
 public:
   explicit Runtime(llvm::Module &M) : M(M) {}
 
-  /// Calls __offload_<Name>. Integer arguments become words, and nothing throws.
+  /// Calls __offload_<Name>. Integer arguments become words, and nothing
+  /// throws.
   llvm::CallInst *call(llvm::IRBuilderBase &B, llvm::StringRef Name,
                        llvm::ArrayRef<llvm::Value *> Arguments,
                        llvm::Type *Result = nullptr);
@@ -24,7 +25,8 @@ public:
   /// With a NUL at its end.
   llvm::Constant *text(llvm::StringRef Text);
 
-  /// Words and pointers, one after the other. Records with a State are writable.
+  /// Words and pointers, one after the other. Records with a State are
+  /// writable.
   llvm::GlobalVariable *record(llvm::ArrayRef<llvm::Constant *> Fields,
                                bool Writable = false);
 
@@ -36,11 +38,13 @@ public:
 
 private:
   llvm::StringMap<llvm::Constant *> Texts;
-  std::map<std::tuple<std::string, unsigned, std::string>, llvm::Constant *> Sites;
+  std::map<std::tuple<std::string, unsigned, std::string>, llvm::Constant *>
+      Sites;
 };
 
 /// Fills an array of words on the stack.
-llvm::Value *storeWords(llvm::IRBuilderBase &B, llvm::ArrayRef<llvm::Value *> Words);
+llvm::Value *storeWords(llvm::IRBuilderBase &B,
+                        llvm::ArrayRef<llvm::Value *> Words);
 
 } // namespace offload
 

@@ -44,15 +44,15 @@ llvm::Function *emitSlicer(Plan &P, unsigned Kernel, Runtime &RT);
 /// The six words of an abi::Span.
 std::array<llvm::Value *, 6> emitSpan(Emitter &Emit, const SpanPlan &Span);
 
-/// The abi::Unit. Its arrays are the model's, one for each written cell, and one
-/// for all the others. Its spans are the plan's, then one for each temporary, and
-/// one for each cell.
-llvm::Constant *describeUnit(Plan &P, const Images &Code, llvm::ArrayRef<Cell> Cells,
-                             InnerPolicy Inner, Runtime &RT,
-                             const llvm::Function &Caller);
+/// The abi::Unit. Its arrays are the model's, one for each written cell, and
+/// one for all the others. Its spans are the plan's, then one for each
+/// temporary, and one for each cell.
+llvm::Constant *describeUnit(Plan &P, const Images &Code,
+                             llvm::ArrayRef<Cell> Cells, InnerPolicy Inner,
+                             Runtime &RT, const llvm::Function &Caller);
 
-/// Replaces the scratch function's nest by the guard and the call of the runtime.
-/// The function then returns an abi::Outcome.
+/// Replaces the scratch function's nest by the guard and the call of the
+/// runtime. The function then returns an abi::Outcome.
 void emitUnitEntry(Plan &P, const Images &Code, InnerPolicy Inner, Runtime &RT,
                    const llvm::Function &Caller);
 

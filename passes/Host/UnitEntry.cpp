@@ -78,7 +78,8 @@ Value *EntryWriter::emitSpans() {
   for (const Array &A : P.M.Arrays)
     if (A.Temporary) // Never empty, so that a stray access has somewhere to go.
       AddRange(B.getInt64(0),
-               Emit.max(frozen(cast<CallInst>(A.Base)->getArgOperand(0)), B.getInt64(8)));
+               Emit.max(frozen(cast<CallInst>(A.Base)->getArgOperand(0)),
+                        B.getInt64(8)));
   for (const Cell &C : Cells)
     AddRange(toWord(B, frozen(C.Address)), B.getInt64(C.Bytes));
   return storeWords(B, Words);
@@ -88,7 +89,8 @@ Value *EntryWriter::emitInitialState() {
   SmallVector<Value *> Words;
   for (const Fold &Each : P.M.Folds)
     for (PHINode *Phi : Each.Phis)
-      Words.push_back(toWord(B, frozen(Phi->getIncomingValueForBlock(&U.prologue()))));
+      Words.push_back(
+          toWord(B, frozen(Phi->getIncomingValueForBlock(&U.prologue()))));
   if (P.Searches)
     Words.push_back(B.getInt64(INT64_MAX));
   return storeWords(B, Words);
@@ -98,7 +100,9 @@ Value *EntryWriter::emitInitialState() {
 void EntryWriter::emitFinalValues(Value *Trips, Value *State) {
   Type *Word = B.getInt64Ty();
   uint64_t Position = 0;
-  auto Next = [&] { return B.CreateLoad(Word, B.CreateConstGEP1_64(Word, State, Position++)); };
+  auto Next = [&] {
+    return B.CreateLoad(Word, B.CreateConstGEP1_64(Word, State, Position++));
+  };
   DenseMap<PHINode *, Value *> Finals;
   for (const Fold &Each : P.M.Folds)
     for (PHINode *Phi : Each.Phis)
@@ -108,7 +112,8 @@ void EntryWriter::emitFinalValues(Value *Trips, Value *State) {
   for (auto &[Phi, Steps] : P.M.Steps)
     if (Phi->getParent() == U.root().getHeader())
       Finals[Phi] = B.CreateAdd(
-          Steps.Start, B.CreateMul(B.CreateTrunc(Trips, Phi->getType()), Steps.Step));
+          Steps.Start,
+          B.CreateMul(B.CreateTrunc(Trips, Phi->getType()), Steps.Step));
 
   BasicBlock *Epilogue = U.root().getUniqueExitBlock();
   for (PHINode &Closing : make_early_inc_range(Epilogue->phis())) {
@@ -124,7 +129,8 @@ void EntryWriter::emitFinalValues(Value *Trips, Value *State) {
 Value *EntryWriter::peek(Value *Address, Type *T, const DebugLoc &Where) {
   Value *Word = storeWords(B, B.getInt64(0));
   RT.call(B, "peek",
-          {Frame, Word, B.CreateFreeze(Address), B.getInt64(U.layout().getTypeStoreSize(T)),
+          {Frame, Word, B.CreateFreeze(Address),
+           B.getInt64(U.layout().getTypeStoreSize(T)),
            RT.site(Where ? Where : U.Location, Caller)},
           B.getInt64Ty());
   return B.CreateLoad(T, Word);
@@ -149,10 +155,13 @@ void EntryWriter::lowerPlaceholders() {
       // The loop may never have stored to it, and then neither may we.
       Value *Old = peek(Address, V->getType(), Result->getDebugLoc());
       B.SetInsertPoint(SplitBlockAndInsertIfThen(
-          B.CreateICmpNE(toWord(B, Old), toWord(B, B.CreateFreeze(V))), Result->getIterator(), false));
+          B.CreateICmpNE(toWord(B, Old), toWord(B, B.CreateFreeze(V))),
+          Result->getIterator(), false));
       RT.call(B, "acquire",
-              {Frame, Address, B.getInt64(U.layout().getTypeStoreSize(V->getType())),
-               B.getInt64(abi::ModeRead | abi::ModeWrite), RT.site(U.Location, Caller)});
+              {Frame, Address,
+               B.getInt64(U.layout().getTypeStoreSize(V->getType())),
+               B.getInt64(abi::ModeRead | abi::ModeWrite),
+               RT.site(U.Location, Caller)});
     }
     B.CreateAlignedStore(V, Address, Align(1));
     Result->eraseFromParent();
@@ -161,7 +170,8 @@ void EntryWriter::lowerPlaceholders() {
 
 void EntryWriter::run(const Images &Code) {
   for (CallInst *C : placeholders(F, Placeholder::Cell))
-    Cells.push_back({C->getArgOperand(0), cast<ConstantInt>(C->getArgOperand(1))->getZExtValue(),
+    Cells.push_back({C->getArgOperand(0),
+                     cast<ConstantInt>(C->getArgOperand(1))->getZExtValue(),
                      cast<ConstantInt>(C->getArgOperand(2))->isOne()});
   Unit = describeUnit(P, Code, Cells, Inner, RT, Caller);
   BasicBlock *Start = BasicBlock::Create(F.getContext(), "guard", &F);
@@ -173,13 +183,15 @@ void EntryWriter::run(const Images &Code) {
   Value *Work = emitWork(Emit, P);
   if (Inner.IfNarrow)
     returnIf(emitIsNarrow(Emit, Work, emitItems(Emit, P)), abi::RunInner);
-  returnIf(B.CreateIsNull(RT.call(B, "consider", {Frame, Unit, Work}, B.getInt64Ty())),
+  returnIf(B.CreateIsNull(
+               RT.call(B, "consider", {Frame, Unit, Work}, B.getInt64Ty())),
            abi::RunSerial);
 
   for (CallInst *Required : placeholders(F, Placeholder::Require))
     declineIf(B.CreateNot(frozen(Required->getArgOperand(0))), "loop-step");
   Value *Wraps = emitIndicesWrap(Emit, P), *Trips = emitTrips(Emit, P);
-  Value *Overlaps = emitRowsOverlap(Emit, P), *Depends = Emit.contains(P.Dependent);
+  Value *Overlaps = emitRowsOverlap(Emit, P),
+        *Depends = Emit.contains(P.Dependent);
   Value *Spans = emitSpans();
   declineIf(B.CreateOr(Wraps, Emit.overflowed()), "index-overflow");
   returnIf(B.CreateIsNull(Trips), abi::RunDone);
@@ -188,15 +200,19 @@ void EntryWriter::run(const Images &Code) {
 
   SmallVector<Value *> Bases, Parameters;
   for (const Array &A : P.M.Arrays)
-    Bases.push_back(A.Base && !A.Temporary ? toWord(B, frozen(A.Base)) : B.getInt64(0));
-  Bases.append(count_if(Cells, [](Cell &C) { return C.Written; }) + 1, B.getInt64(0));
+    Bases.push_back(A.Base && !A.Temporary ? toWord(B, frozen(A.Base))
+                                           : B.getInt64(0));
+  Bases.append(count_if(Cells, [](Cell &C) { return C.Written; }) + 1,
+               B.getInt64(0));
   for (Value *V : driverParameters(P))
     Parameters.push_back(toWord(B, frozen(V)));
   Value *State = emitInitialState();
-  Value *Call = storeWords(B, {storeWords(B, Bases), Spans, storeWords(B, Parameters), State,
-                               Work, emitItems(Emit, P), emitLaunches(Emit, P)});
+  Value *Call =
+      storeWords(B, {storeWords(B, Bases), Spans, storeWords(B, Parameters),
+                     State, Work, emitItems(Emit, P), emitLaunches(Emit, P)});
   Value *Outcome = RT.call(B, "run", {Frame, Unit, Call}, B.getInt64Ty());
-  Emit.when(B.CreateICmpNE(Outcome, B.getInt64(abi::RunDone)), [&] { B.CreateRet(Outcome); });
+  Emit.when(B.CreateICmpNE(Outcome, B.getInt64(abi::RunDone)),
+            [&] { B.CreateRet(Outcome); });
   emitFinalValues(Trips, State);
 
   U.Evolution.reset();
@@ -209,7 +225,7 @@ void EntryWriter::run(const Images &Code) {
   U.S.Passes.simplify(F);
 }
 
-void offload::emitUnitEntry(Plan &P, const Images &Code, InnerPolicy Inner, Runtime &RT,
-                            const Function &Caller) {
+void offload::emitUnitEntry(Plan &P, const Images &Code, InnerPolicy Inner,
+                            Runtime &RT, const Function &Caller) {
   EntryWriter(P, Inner, RT, Caller).run(Code);
 }

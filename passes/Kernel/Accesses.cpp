@@ -24,6 +24,10 @@ AccessEmitter::AccessEmitter(Entry &E) : E(E), B(E.B), P(E.P) {
     Scopes.push_back(MDNode::get(B.getContext(), Each[Index]));
     Others.push_back(MDNode::get(B.getContext(), Apart));
   }
+  MDNode *Lanes = Metadata.createAnonymousAliasScopeDomain();
+  for (unsigned Lane = 0;
+       E.K.Tile && Lane < E.K.Tile->Lanes[0] * E.K.Tile->Lanes[1]; ++Lane)
+    LaneScopes.push_back(Metadata.createAnonymousAliasScope(Lanes));
 }
 
 Value *AccessEmitter::plainAccess(const AccessSite &Site, Value *Pointer,
@@ -34,10 +38,20 @@ Value *AccessEmitter::plainAccess(const AccessSite &Site, Value *Pointer,
     Result = B.CreateAlignedStore(Site.Stored, Pointer, Alignment);
   else
     Result = B.CreateAlignedLoad(A.Inst->getType(), Pointer, Alignment);
-  Result->setMetadata(LLVMContext::MD_alias_scope, Scopes[A.Array]);
-  Result->setMetadata(LLVMContext::MD_noalias, Others[A.Array]);
+  MDNode *Own = Scopes[A.Array], *Apart = Others[A.Array];
+  // Lanes are independent, so each can keep its running sum in a register.
+  if (Site.Lane && P.M.Arrays[A.Array].Written) {
+    SmallVector<Metadata *> Rest = LaneScopes;
+    Rest.erase(Rest.begin() + *Site.Lane);
+    Own = MDNode::concatenate(
+        Own, MDNode::get(B.getContext(), LaneScopes[*Site.Lane]));
+    Apart = MDNode::concatenate(Apart, MDNode::get(B.getContext(), Rest));
+  }
+  Result->setMetadata(LLVMContext::MD_alias_scope, Own);
+  Result->setMetadata(LLVMContext::MD_noalias, Apart);
   // Lets a GPU use its read-only cache.
-  if (E.For == Flavor::Device && !P.M.Arrays[A.Array].Written && !P.MayEqual[A.Array])
+  if (E.For == Flavor::Device && !P.M.Arrays[A.Array].Written &&
+      !P.MayEqual[A.Array])
     Result->setMetadata(LLVMContext::MD_invariant_load,
                         MDNode::get(B.getContext(), {}));
   return Result;
@@ -45,8 +59,8 @@ Value *AccessEmitter::plainAccess(const AccessSite &Site, Value *Pointer,
 
 Value *AccessEmitter::inBuffer(const AccessSite &Site) {
   Entry::ArrayArguments &A = E.Arrays[P.M.Accesses[Site.Index].Array];
-  return B.CreatePtrAdd(B.CreatePtrAdd(A.Buffer, B.CreateSub(Site.Base, A.Origin)),
-                        Site.Offset);
+  return B.CreatePtrAdd(
+      B.CreatePtrAdd(A.Buffer, B.CreateSub(Site.Base, A.Origin)), Site.Offset);
 }
 
 /// The distance from the start of the window.
@@ -61,9 +75,11 @@ Value *AccessEmitter::inSlice(const AccessSite &Site, Value *Slice) {
                         inWindow(Site));
 }
 
-static Value *isOutside(IRBuilder<> &B, Value *Distance, Value *Size, unsigned Bytes) {
-  return B.CreateICmpUGE(
-      Distance, B.CreateBinaryIntrinsic(Intrinsic::usub_sat, Size, B.getInt64(Bytes - 1)));
+static Value *isOutside(IRBuilder<> &B, Value *Distance, Value *Size,
+                        unsigned Bytes) {
+  return B.CreateICmpUGE(Distance,
+                         B.CreateBinaryIntrinsic(Intrinsic::usub_sat, Size,
+                                                 B.getInt64(Bytes - 1)));
 }
 
 Value *AccessEmitter::privateAccess(const AccessSite &Site) {
@@ -84,19 +100,22 @@ Value *AccessEmitter::privateAccess(const AccessSite &Site) {
     });
   // A slice starts with the window's first byte, however that was aligned.
   for (unsigned Write : P.Shares[A.Array].Filling)
-    Alignment = std::min(Alignment, getLoadStoreAlignment(P.M.Accesses[Write].Inst));
+    Alignment =
+        std::min(Alignment, getLoadStoreAlignment(P.M.Accesses[Write].Inst));
   return plainAccess(
-      Site, B.CreateSelect(Site.IsLast, inBuffer(Site), inSlice(Site, E.Thread)),
+      Site,
+      B.CreateSelect(Site.IsLast, inBuffer(Site), inSlice(Site, E.Thread)),
       Alignment);
 }
 
 /// A thread runs its iterations in order, so only two threads can conflict. An
-/// element's word is 0 if untouched, 1 if several threads read it, and otherwise
-/// twice its owner's number, plus one once written.
+/// element's word is 0 if untouched, 1 if several threads read it, and
+/// otherwise twice its owner's number, plus one once written.
 void AccessEmitter::claim(const AccessSite &Site) {
   const Access &A = P.M.Accesses[Site.Index];
   unsigned Granule = P.Shares[A.Array].Granule;
-  Value *Owner = B.CreateTrunc(B.CreateAdd(E.Thread, B.getInt64(1)), B.getInt32Ty());
+  Value *Owner =
+      B.CreateTrunc(B.CreateAdd(E.Thread, B.getInt64(1)), B.getInt32Ty());
   Value *Reader = B.CreateShl(Owner, 1), *Writer = B.CreateOr(Reader, 1);
   Value *Shared = B.getInt32(1);
   auto Swap = [&](Value *Word, Value *Old, Value *New) {
@@ -110,33 +129,42 @@ void AccessEmitter::claim(const AccessSite &Site) {
     });
   };
   auto IsForeign = [&](Value *Old) {
-    return B.CreateAnd(B.CreateIsNotNull(Old), B.CreateICmpNE(B.CreateLShr(Old, 1), Owner));
+    return B.CreateAnd(B.CreateIsNotNull(Old),
+                       B.CreateICmpNE(B.CreateLShr(Old, 1), Owner));
   };
   Value *First = B.CreateLShr(inWindow(Site), Log2_32(Granule));
   for (unsigned Part = 0; Part < A.Bytes / Granule; ++Part) {
-    Value *Word = B.CreatePtrAdd(E.Arrays[A.Array].Aux,
-                                 B.CreateShl(B.CreateAdd(First, B.getInt64(Part)), 2));
+    Value *Word =
+        B.CreatePtrAdd(E.Arrays[A.Array].Aux,
+                       B.CreateShl(B.CreateAdd(First, B.getInt64(Part)), 2));
     Value *Seen = B.CreateLoad(B.getInt32Ty(), Word, /*isVolatile=*/true);
     E.Emit.when(B.CreateICmpNE(Seen, Writer), [&] {
       if (Site.Stored)
-        return ConflictIf(IsForeign(
-            B.CreateAtomicRMW(AtomicRMWInst::Xchg, Word, Writer, Align(4), Relaxed)));
+        return ConflictIf(IsForeign(B.CreateAtomicRMW(
+            AtomicRMWInst::Xchg, Word, Writer, Align(4), Relaxed)));
       Value *Old = Swap(Word, B.getInt32(0), Reader);
-      E.Emit.when(B.CreateAnd(IsForeign(Old), B.CreateICmpNE(Old, Shared)), [&] {
-        Value *Expected = B.CreateAnd(Old, ~1U);
-        Value *Now = Swap(Word, Expected, Shared);
-        ConflictIf(B.CreateAnd(B.CreateICmpNE(Now, Expected), B.CreateICmpNE(Now, Shared)));
-      });
+      E.Emit.when(B.CreateAnd(IsForeign(Old), B.CreateICmpNE(Old, Shared)),
+                  [&] {
+                    Value *Expected = B.CreateAnd(Old, ~1U);
+                    Value *Now = Swap(Word, Expected, Shared);
+                    ConflictIf(B.CreateAnd(B.CreateICmpNE(Now, Expected),
+                                           B.CreateICmpNE(Now, Shared)));
+                  });
     });
   }
 }
 
-void AccessEmitter::updateAtomically(Operation How, Value *Pointer, Value *Delta) {
+void AccessEmitter::updateAtomically(Operation How, Value *Pointer,
+                                     Value *Delta) {
   static const std::map<Operation, AtomicRMWInst::BinOp> Native = {
-      {Operation::Add, AtomicRMWInst::Add},   {Operation::And, AtomicRMWInst::And},
-      {Operation::Or, AtomicRMWInst::Or},     {Operation::Xor, AtomicRMWInst::Xor},
-      {Operation::SMin, AtomicRMWInst::Min},  {Operation::SMax, AtomicRMWInst::Max},
-      {Operation::UMin, AtomicRMWInst::UMin}, {Operation::UMax, AtomicRMWInst::UMax},
+      {Operation::Add, AtomicRMWInst::Add},
+      {Operation::And, AtomicRMWInst::And},
+      {Operation::Or, AtomicRMWInst::Or},
+      {Operation::Xor, AtomicRMWInst::Xor},
+      {Operation::SMin, AtomicRMWInst::Min},
+      {Operation::SMax, AtomicRMWInst::Max},
+      {Operation::UMin, AtomicRMWInst::UMin},
+      {Operation::UMax, AtomicRMWInst::UMax},
       {Operation::FAdd, AtomicRMWInst::FAdd}};
   Type *T = Delta->getType(), *Bits = B.getIntNTy(T->getScalarSizeInBits());
   Align Natural(T->getScalarSizeInBits() / 8);
@@ -166,8 +194,8 @@ void AccessEmitter::updateAtomically(Operation How, Value *Pointer, Value *Delta
   });
 }
 
-/// The load that precedes the store gave the identity, so what is stored is this
-/// iteration's contribution.
+/// The load that precedes the store gave the identity, so what is stored is
+/// this iteration's contribution.
 void AccessEmitter::accumulate(const AccessSite &Site) {
   constexpr unsigned ThreadsSharingASlice = 256;
   unsigned Index = P.M.Accesses[Site.Index].Array;
@@ -178,16 +206,16 @@ void AccessEmitter::accumulate(const AccessSite &Site) {
   E.Emit.when(IsOwn, [&] {
     Value *Pointer = inSlice(Site, E.Thread);
     AccessSite Update = Site;
-    Update.Stored = combine(B, Share.Combine, B.CreateLoad(Share.Element, Pointer),
-                            Site.Stored);
+    Update.Stored = combine(B, Share.Combine,
+                            B.CreateLoad(Share.Element, Pointer), Site.Stored);
     plainAccess(Update, Pointer, Align(Share.Granule));
   });
   if (Share.Ordered)
     return;
   E.Emit.when(B.CreateNot(IsOwn), [&] {
-    Value *Slice = B.CreateURem(
-        B.CreateUDiv(E.Thread, B.getInt64(ThreadsSharingASlice)),
-        E.Emit.max(Replicas, B.getInt64(1)));
+    Value *Slice =
+        B.CreateURem(B.CreateUDiv(E.Thread, B.getInt64(ThreadsSharingASlice)),
+                     E.Emit.max(Replicas, B.getInt64(1)));
     updateAtomically(Share.Combine,
                      B.CreateSelect(B.CreateIsNull(Replicas), inBuffer(Site),
                                     inSlice(Site, Slice)),
@@ -218,10 +246,11 @@ Value *AccessEmitter::emit(const AccessSite &Site) {
 
   // After a missed store the iteration goes on, to find more of the window.
   BasicBlock *After = Site.Stored ? E.Emit.newBlock() : Site.Abandon;
-  E.Emit.when(isOutside(B, inWindow(Site), E.Arrays[A.Array].Size, A.Bytes), [&] {
-    E.recordMiss(A.Array, B.CreateAdd(Site.Base, Site.Offset), A.Bytes);
-    B.CreateBr(After);
-  });
+  E.Emit.when(
+      isOutside(B, inWindow(Site), E.Arrays[A.Array].Size, A.Bytes), [&] {
+        E.recordMiss(A.Array, B.CreateAdd(Site.Base, Site.Offset), A.Bytes);
+        B.CreateBr(After);
+      });
   Value *Result = sharedAccess(Site);
   if (Site.Stored) {
     B.CreateBr(After);
@@ -244,16 +273,20 @@ void AccessEmitter::mergeReplicas() {
       E.Emit.loop(B.getInt64(0), A.Replicas, B.getInt64(1), [&](Value *Slice) {
         Value *Part = B.CreateLoad(
             Share.Element,
-            B.CreatePtrAdd(A.Aux, B.CreateAdd(B.CreateMul(Slice, A.SliceBytes), Distance)));
+            B.CreatePtrAdd(A.Aux, B.CreateAdd(B.CreateMul(Slice, A.SliceBytes),
+                                              Distance)));
         B.CreateStore(
-            combine(B, Share.Combine, B.CreateLoad(Share.Element, Total), Part), Total);
+            combine(B, Share.Combine, B.CreateLoad(Share.Element, Total), Part),
+            Total);
       });
       // A bin that nothing fell into may not be ours to store to.
       Value *Sum = B.CreateLoad(Share.Element, Total);
       E.Emit.when(B.CreateICmpNE(toWord(B, Sum), toWord(B, Identity)), [&] {
         Value *Bin = B.CreatePtrAdd(
             A.Buffer, B.CreateAdd(B.CreateSub(A.Begin, A.Origin), Distance));
-        B.CreateStore(combine(B, Share.Combine, B.CreateLoad(Share.Element, Bin), Sum), Bin);
+        B.CreateStore(
+            combine(B, Share.Combine, B.CreateLoad(Share.Element, Bin), Sum),
+            Bin);
       });
     };
     Value *Count = B.CreateUDiv(A.Size, Granule), *Threads = E.threadCount();

@@ -9,14 +9,15 @@ namespace offload {
 
 /// One execution of an access, in terms of the kernel's values.
 struct AccessSite {
-  unsigned Index;       ///< In the model.
-  llvm::Value *Base;    ///< A host address.
+  unsigned Index;    ///< In the model.
+  llvm::Value *Base; ///< A host address.
   llvm::Value *Offset;
-  llvm::Value *Stored;  ///< Null for a load.
+  llvm::Value *Stored; ///< Null for a load.
   /// Whether this is the last iteration; for private arrays.
   llvm::Value *IsLast;
   /// Where to go if the iteration cannot go on.
   llvm::BasicBlock *Abandon;
+  std::optional<unsigned> Lane; ///< Among instances that run in lockstep.
 };
 
 class AccessEmitter {
@@ -39,12 +40,14 @@ private:
   llvm::Value *sharedAccess(const AccessSite &Site);
   void claim(const AccessSite &Site);
   void accumulate(const AccessSite &Site);
-  void updateAtomically(Operation How, llvm::Value *Pointer, llvm::Value *Delta);
+  void updateAtomically(Operation How, llvm::Value *Pointer,
+                        llvm::Value *Delta);
 
   Entry &E;
   llvm::IRBuilder<> &B;
   Plan &P;
   llvm::SmallVector<llvm::MDNode *> Scopes, Others;
+  llvm::SmallVector<llvm::Metadata *> LaneScopes;
 };
 
 } // namespace offload

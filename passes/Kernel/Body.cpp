@@ -8,37 +8,42 @@ using namespace llvm;
 using namespace offload;
 
 BodyEmitter::BodyEmitter(Entry &E, States &Folds, bool IsCounting)
-    : E(E), B(E.B), M(E.P.M), Folds(Folds), Accesses(E), IsCounting(IsCounting) {}
+    : E(E), B(E.B), M(E.P.M), Folds(Folds), Accesses(E),
+      IsCounting(IsCounting) {}
 
 Value *BodyEmitter::induction(PHINode &Phi, const Induction &Steps) {
-  Value *Counter = Counters[M.U.Loops.getLoopDepth(Phi.getParent()) - 1];
+  Value *Counter = Lane->Counters[M.U.Loops.getLoopDepth(Phi.getParent()) - 1];
   Value *Start = B.CreateSExt(valueOf(Steps.Start), B.getInt64Ty());
   Value *Step = B.CreateSExt(valueOf(Steps.Step), B.getInt64Ty());
   bool NoWrap = Steps.NoSignedWrap && !Phi.getType()->isIntegerTy(64);
   return B.CreateTrunc(
-      B.CreateAdd(Start, B.CreateMul(Counter, Step, "", false, NoWrap), "", false, NoWrap),
+      B.CreateAdd(Start, B.CreateMul(Counter, Step, "", false, NoWrap), "",
+                  false, NoWrap),
       Phi.getType());
 }
 
 Value *BodyEmitter::valueOf(Value *Original) {
-  if (Value *Known = Copies.lookup(Original))
+  if (Value *Known = Lane->Copies.lookup(Original))
     return Known;
   if (M.U.isInvariant(Original))
-    return isa<UndefValue>(Original) ? Constant::getNullValue(Original->getType())
-                                     : E.parameter(Original);
+    return isa<UndefValue>(Original)
+               ? Constant::getNullValue(Original->getType())
+               : E.parameter(Original);
   // From an earlier statement; Statements.cpp has made sure that this works.
   auto *Steps = M.Steps.find(dyn_cast<PHINode>(Original));
-  Value *Result = Steps != M.Steps.end() ? induction(*Steps->first, Steps->second)
-                                         : copy(*cast<Instruction>(Original));
-  return Copies[Original] = Result;
+  Value *Result = Steps != M.Steps.end()
+                      ? induction(*Steps->first, Steps->second)
+                      : copy(*cast<Instruction>(Original));
+  return Lane->Copies[Original] = Result;
 }
 
 /// From one, in the serial order.
 Value *BodyEmitter::iteration() {
   Value *Rank = B.getInt64(0);
   for (auto [Counter, Origin, Extent] :
-       zip(Counters, reverse(E.Origins), reverse(E.Extents)))
-    Rank = E.Emit.add(E.Emit.multiply(Rank, Extent), E.Emit.subtract(Counter, Origin));
+       zip(Lane->Counters, reverse(E.Origins), reverse(E.Extents)))
+    Rank = E.Emit.add(E.Emit.multiply(Rank, Extent),
+                      E.Emit.subtract(Counter, Origin));
   return E.Emit.add(Rank, B.getInt64(1));
 }
 
@@ -70,9 +75,13 @@ Value *BodyEmitter::copyAccess(Instruction &I) {
   const Access &A = *M.accessOf(&I);
   const Array &Target = M.Arrays[A.Array];
   auto Share = E.P.Shares[A.Array].Kind;
-  if (IsCounting && (Stored || M.FromScan.contains(&I) || Share != Sharing::Disjoint))
+  if (IsCounting &&
+      (Stored || M.FromScan.contains(&I) || Share != Sharing::Disjoint))
     return Stored ? nullptr : Constant::getNullValue(I.getType());
-  AccessSite Site{M.AccessIndex[&I], B.getInt64(0), nullptr, Stored, nullptr, Abandon};
+  AccessSite Site{M.AccessIndex[&I], B.getInt64(0), nullptr, Stored,
+                  nullptr,           Abandon,       {}};
+  if (Lanes.size() > 1)
+    Site.Lane = Lane - Lanes.data();
   if (Target.Table)
     Site.Base = valueOf(M.Accesses[*A.Table].Inst);
   else if (!Target.Temporary)
@@ -83,7 +92,8 @@ Value *BodyEmitter::copyAccess(Instruction &I) {
       return (*M.Unknowns)[Factor].Kind != Atom::Variant;
     });
   });
-  Site.Offset = IsPolynomial && A.Proven ? E.Emit.emit(A.Offset) : valueOf(accessOffset(I));
+  Site.Offset = IsPolynomial && A.Proven ? E.Emit.emit(A.Offset)
+                                         : valueOf(accessOffset(I));
   if (Share == Sharing::Private) {
     Value *Total = B.getInt64(1);
     for (Value *Extent : E.Extents)
@@ -102,7 +112,7 @@ Value *BodyEmitter::copyCall(CallInst &Call) {
   if (Kind != Placeholder::None) {
     E.Emit.when(B.CreateNot(valueOf(Call.getArgOperand(0))), [&] {
       if (Kind == Placeholder::Stay && E.P.Searches) {
-        B.CreateStore(Counters[0], Folds.Registers.back());
+        B.CreateStore(Lane->Counters[0], Folds.Registers.back());
         B.CreateBr(Finish);
         return;
       }
@@ -118,10 +128,11 @@ Value *BodyEmitter::copyCall(CallInst &Call) {
   SmallVector<Value *, 3> Arguments;
   for (Value *Argument : Call.args())
     Arguments.push_back(valueOf(Argument));
-  CallInst *Copy = B.CreateCall(
-      E.F->getParent()->getOrInsertFunction(Callee->getName(), Callee->getFunctionType(),
-                                            Callee->getAttributes()),
-      Arguments);
+  CallInst *Copy =
+      B.CreateCall(E.F->getParent()->getOrInsertFunction(
+                       Callee->getName(), Callee->getFunctionType(),
+                       Callee->getAttributes()),
+                   Arguments);
   Copy->copyIRFlags(&Call);
   return Copy;
 }
@@ -147,8 +158,8 @@ Value *BodyEmitter::copy(Instruction &I) {
   return Copy;
 }
 
-/// Gives an inner loop its counter. If nothing bounds the loop, it might spin on
-/// values from a failed iteration, so it looks at the flag now and then.
+/// Gives an inner loop its counter. If nothing bounds the loop, it might spin
+/// on values from a failed iteration, so it looks at the flag now and then.
 void BodyEmitter::countIterations(Loop &L) {
   constexpr uint64_t WatchMask = 1023;
   PHINode *Counter = B.CreatePHI(B.getInt64Ty(), 2);
@@ -156,9 +167,12 @@ void BodyEmitter::countIterations(Loop &L) {
   E.Emit.bind((*M.Unknowns)[M.Values->counter(L)].Id, Counter);
   const Domains::LoopBounds &Bounds = M.Blocks->bounds(L);
   if (E.P.Fallible && !(Bounds.Counted && Bounds.Bounded))
-    E.Emit.when(B.CreateICmpEQ(B.CreateAnd(Counter, WatchMask), B.getInt64(WatchMask)), [&] {
-      E.Emit.when(B.CreateIsNotNull(E.failures()), [&] { B.CreateBr(Abandon); });
-    });
+    E.Emit.when(
+        B.CreateICmpEQ(B.CreateAnd(Counter, WatchMask), B.getInt64(WatchMask)),
+        [&] {
+          E.Emit.when(B.CreateIsNotNull(E.failures()),
+                      [&] { B.CreateBr(Abandon); });
+        });
 }
 
 void BodyEmitter::copyBranch(BasicBlock &Block) {
@@ -181,70 +195,91 @@ void BodyEmitter::copyBlock(BasicBlock &Block) {
   B.SetInsertPoint(Starts[&Block]);
   if (&Block != Current->Parent->getHeader()) {
     for (PHINode &Phi : Block.phis())
-      Copies[&Phi] = B.CreatePHI(Phi.getType(), Phi.getNumIncomingValues());
+      forLanes([&] {
+        Lane->Copies[&Phi] =
+            B.CreatePHI(Phi.getType(), Phi.getNumIncomingValues());
+      });
     if (M.U.Loops.isLoopHeader(&Block))
       countIterations(*M.U.Loops.getLoopFor(&Block));
   }
-  for (Instruction &I : make_range(Block.getFirstNonPHIIt(), std::prev(Block.end()))) {
-    Value *Copy = copy(I);
-    Copies[&I] = Copy;
-  }
+  for (Instruction &I :
+       make_range(Block.getFirstNonPHIIt(), std::prev(Block.end())))
+    forLanes([&] {
+      Value *Copy = copy(I);
+      Lane->Copies[&I] = Copy;
+    });
   copyBranch(Block);
 }
 
 void BodyEmitter::connectPhis() {
-  auto EndOf = [&](BasicBlock *From) { return Ends.count(From) ? Ends[From] : Before; };
+  auto EndOf = [&](BasicBlock *From) {
+    return Ends.count(From) ? Ends[From] : Before;
+  };
   for (BasicBlock *Block : Current->Blocks)
     if (Block != Current->Parent->getHeader())
       for (PHINode &Phi : Block->phis())
-        for (auto [Option, From] : zip(Phi.incoming_values(), Phi.blocks()))
-          cast<PHINode>(Copies[&Phi])->addIncoming(valueOf(Option), EndOf(From));
+        forLanes([&] {
+          for (auto [Option, From] : zip(Phi.incoming_values(), Phi.blocks()))
+            cast<PHINode>(Lane->Copies[&Phi])
+                ->addIncoming(valueOf(Option), EndOf(From));
+        });
   for (auto [L, Counter] : InnerCounters) {
     B.SetInsertPoint(Ends[L->getLoopLatch()]->getTerminator());
     Counter->addIncoming(B.getInt64(0), EndOf(L->getLoopPreheader()));
-    Counter->addIncoming(B.CreateNSWAdd(Counter, B.getInt64(1)), B.GetInsertBlock());
+    Counter->addIncoming(B.CreateNSWAdd(Counter, B.getInt64(1)),
+                         B.GetInsertBlock());
   }
 }
 
-void BodyEmitter::emit(const Statement &S, ArrayRef<Value *> Values) {
+void BodyEmitter::forLanes(function_ref<void()> Visit) {
+  for (Instance &Each : Lanes) {
+    Lane = &Each;
+    for (auto [Id, Counter] : zip(Current->Counters, Each.Counters))
+      E.Emit.bind(Id, Counter);
+    Visit();
+  }
+}
+
+static Value *updateOf(PHINode *Outermost, const Loop &L) {
+  return carrierIn(L, Outermost)->getIncomingValueForBlock(L.getLoopLatch());
+}
+
+/// Computes what comes from outside the statement, where it dominates every
+/// use.
+void BodyEmitter::prepareLane() {
+  auto Import = [&](Value *V) {
+    if (auto *From = dyn_cast<Instruction>(V);
+        From && !M.U.isInvariant(From) && !Starts.count(From->getParent()))
+      valueOf(From);
+  };
+  States::State State = Folds.current();
+  for (auto [Phi, Running] : zip_first(Folds.Phis, State))
+    Lane->Copies[carrierIn(*Current->Parent, Phi)] = Running;
+  for (BasicBlock *Block : Current->Blocks)
+    for (Instruction &I : *Block) {
+      if (Block == Current->Parent->getHeader() && isa<PHINode>(I))
+        valueOf(&I);
+      else
+        for_each(I.operands(), Import);
+    }
+  for (PHINode *Phi : Folds.Phis)
+    Import(updateOf(Phi, *Current->Parent));
+}
+
+void BodyEmitter::emit(const Statement &S,
+                       ArrayRef<SmallVector<Value *, 4>> Instances) {
   Current = &S;
-  Counters = Values;
-  Copies.clear();
+  Lanes.clear();
+  for (ArrayRef<Value *> Counters : Instances)
+    Lanes.emplace_back().Counters = Counters;
   Starts.clear();
   Ends.clear();
   InnerCounters.clear();
   Complete = E.Emit.newBlock();
   Abandon = E.Emit.newBlock();
-  for (auto [Id, Counter] : zip(S.Counters, Counters))
-    E.Emit.bind(Id, Counter);
   for (BasicBlock *Block : S.Blocks)
     Starts[Block] = E.Emit.newBlock();
-
-  // What comes from outside is computed first, where it dominates every use.
-  BasicBlock *Header = S.Parent->getHeader();
-  States::State State = Folds.current();
-  for (auto [Phi, Running] : zip_first(Folds.Phis, State))
-    Copies[carrierIn(*S.Parent, Phi)] = Running;
-  for (BasicBlock *Block : S.Blocks)
-    for (Instruction &I : *Block) {
-      if (Block == Header && isa<PHINode>(I)) {
-        valueOf(&I);
-        continue;
-      }
-      for (Value *Operand : I.operands())
-        if (auto *From = dyn_cast<Instruction>(Operand);
-            From && !M.U.isInvariant(From) && !Starts.count(From->getParent()))
-          valueOf(From);
-    }
-  // So is what a fold takes straight from there.
-  SmallVector<Value *, 4> Updates;
-  for (PHINode *Phi : Folds.Phis) {
-    Updates.push_back(carrierIn(*S.Parent, Phi)->getIncomingValueForBlock(
-        S.Parent->getLoopLatch()));
-    if (auto *From = dyn_cast<Instruction>(Updates.back());
-        From && !Starts.count(From->getParent()))
-      valueOf(From);
-  }
+  forLanes([&] { prepareLane(); });
   Before = B.GetInsertBlock();
   B.CreateBr(Starts[S.Blocks[0]]);
 
@@ -253,8 +288,8 @@ void BodyEmitter::emit(const Statement &S, ArrayRef<Value *> Values) {
       copyBlock(*Block);
   connectPhis();
   B.SetInsertPoint(Complete);
-  for (auto [Update, Register] : zip_first(Updates, Folds.Registers))
-    B.CreateStore(valueOf(Update), Register);
+  for (auto [Phi, Register] : zip_first(Folds.Phis, Folds.Registers))
+    B.CreateStore(valueOf(updateOf(Phi, *S.Parent)), Register);
   B.CreateBr(Abandon);
   B.SetInsertPoint(Abandon);
 }

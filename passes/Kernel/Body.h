@@ -13,8 +13,10 @@ public:
   /// With IsCounting, only what a scan's steps need is emitted.
   BodyEmitter(Entry &E, States &Folds, bool IsCounting);
 
-  /// One instance, at the builder's position.
-  void emit(const Statement &S, llvm::ArrayRef<llvm::Value *> Counters);
+  /// Instances with these counters, at the builder's position. Several must be
+  /// independent and take the same branches, and then run in lockstep.
+  void emit(const Statement &S,
+            llvm::ArrayRef<llvm::SmallVector<llvm::Value *, 4>> Instances);
 
   /// Where a thread goes when its search has ended.
   llvm::BasicBlock *Finish = nullptr;
@@ -31,6 +33,8 @@ private:
   void copyBranch(llvm::BasicBlock &Block);
   void countIterations(llvm::Loop &L);
   void connectPhis();
+  void prepareLane();
+  void forLanes(llvm::function_ref<void()> Visit);
 
   Entry &E;
   llvm::IRBuilder<> &B;
@@ -40,10 +44,14 @@ private:
   const bool IsCounting;
   llvm::DenseMap<llvm::AllocaInst *, llvm::AllocaInst *> Locals;
 
-  // Of the instance being emitted.
+  // Of the instances being emitted.
+  struct Instance {
+    llvm::ArrayRef<llvm::Value *> Counters;
+    llvm::DenseMap<llvm::Value *, llvm::Value *> Copies;
+  };
   const Statement *Current = nullptr;
-  llvm::ArrayRef<llvm::Value *> Counters;
-  llvm::DenseMap<llvm::Value *, llvm::Value *> Copies;
+  llvm::SmallVector<Instance, 1> Lanes;
+  Instance *Lane = nullptr;
   llvm::DenseMap<llvm::BasicBlock *, llvm::BasicBlock *> Starts, Ends;
   llvm::SmallVector<std::pair<llvm::Loop *, llvm::PHINode *>> InnerCounters;
   llvm::BasicBlock *Before = nullptr, *Complete = nullptr, *Abandon = nullptr;

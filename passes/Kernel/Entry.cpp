@@ -16,7 +16,8 @@ Value *offload::toWord(IRBuilderBase &B, Value *V) {
 Value *offload::fromWord(IRBuilderBase &B, Value *Word, Type *T) {
   if (T->isPointerTy())
     return B.CreateIntToPtr(Word, T);
-  return B.CreateBitCast(B.CreateTrunc(Word, B.getIntNTy(T->getScalarSizeInBits())), T);
+  return B.CreateBitCast(
+      B.CreateTrunc(Word, B.getIntNTy(T->getScalarSizeInBits())), T);
 }
 
 abi::Word offload::arrayFlags(const Plan &P, unsigned Index) {
@@ -59,7 +60,8 @@ Constant *offload::identityOf(Operation Combine, Type *T) {
   return ConstantExpr::getIntrinsicIdentity(intrinsicFor(Combine), T);
 }
 
-Value *offload::combine(IRBuilderBase &B, Operation How, Value *Left, Value *Right) {
+Value *offload::combine(IRBuilderBase &B, Operation How, Value *Left,
+                        Value *Right) {
   if (std::optional<Instruction::BinaryOps> Opcode = opcodeFor(How))
     return B.CreateBinOp(*Opcode, Left, Right);
   return B.CreateBinaryIntrinsic(intrinsicFor(How), Left, Right);
@@ -120,16 +122,17 @@ Entry::Entry(Plan &P, const KernelPlan &K, Module &Into, Flavor For,
     if (arrayFlags(P, Index) & abi::AuxFlags) {
       A.Aux = Next();
       A.Replicas = Next();
-      A.SliceBytes = B.CreateAnd(
-          B.CreateAdd(A.Size, B.getInt64(abi::SliceAlignment - 1)),
-          -abi::SliceAlignment);
+      A.SliceBytes =
+          B.CreateAnd(B.CreateAdd(A.Size, B.getInt64(abi::SliceAlignment - 1)),
+                      -abi::SliceAlignment);
     }
   }
   Work = Next();
   Control = {Next(), Next(), Next(), Next(), Next(), Next(), Next()};
   for (Value *V : K.Parameters)
-    Parameters[V] =
-        V->getType()->isPointerTy() ? Next() : fromWord(B, Next(), V->getType());
+    Parameters[V] = V->getType()->isPointerTy()
+                        ? Next()
+                        : fromWord(B, Next(), V->getType());
   for (const KernelPlan::Level &Level : K.Host)
     Emit.bind(Level.Id, Next());
   for (size_t Axis = 0; Axis < K.Grid.size(); ++Axis) {
@@ -139,8 +142,8 @@ Entry::Entry(Plan &P, const KernelPlan &K, Module &Into, Flavor For,
   Thread = threadIndex();
 
   if (P.Fallible) {
-    Value *Failed = B.CreateLoad(B.getInt32Ty(),
-                                 work(B.getInt64(offsetof(abi::Status, Launch))));
+    Value *Failed = B.CreateLoad(
+        B.getInt32Ty(), work(B.getInt64(offsetof(abi::Status, Launch))));
     returnUnless(B.CreateOr(
         B.CreateIsNull(Failed),
         B.CreateICmpEQ(Failed, B.CreateTrunc(Control.Launch, B.getInt32Ty()))));
@@ -160,11 +163,13 @@ static Value *askDevice(IRBuilder<> &B, StringRef Name, unsigned Axis) {
 }
 
 Value *Entry::threadIndex(unsigned Axis) {
-  return For == Flavor::Host ? F->getArg(1) : askDevice(B, neutral::ThreadIndex, Axis);
+  return For == Flavor::Host ? F->getArg(1)
+                             : askDevice(B, neutral::ThreadIndex, Axis);
 }
 
 Value *Entry::threadCount(unsigned Axis) {
-  return For == Flavor::Host ? F->getArg(2) : askDevice(B, neutral::ThreadCount, Axis);
+  return For == Flavor::Host ? F->getArg(2)
+                             : askDevice(B, neutral::ThreadCount, Axis);
 }
 
 void Entry::returnUnless(Value *Condition) {
@@ -172,7 +177,8 @@ void Entry::returnUnless(Value *Condition) {
 }
 
 AllocaInst *Entry::slot(Type *T) {
-  return IRBuilder<>(&F->getEntryBlock(), F->getEntryBlock().begin()).CreateAlloca(T);
+  return IRBuilder<>(&F->getEntryBlock(), F->getEntryBlock().begin())
+      .CreateAlloca(T);
 }
 
 Value *Entry::failures() {

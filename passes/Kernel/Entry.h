@@ -35,7 +35,9 @@ public:
   /// A stack slot.
   llvm::AllocaInst *slot(llvm::Type *T);
 
-  llvm::Value *work(llvm::Value *Offset) { return B.CreatePtrAdd(Work, Offset); }
+  llvm::Value *work(llvm::Value *Offset) {
+    return B.CreatePtrAdd(Work, Offset);
+  }
 
   /// The abi::Status failures so far.
   llvm::Value *failures();

@@ -25,7 +25,8 @@ using Entries = std::array<llvm::Function *, abi::NumEntries>;
 /// Adds each kernel's entry points to the module, named after Prefix. Those of
 /// the Device flavour are its only external functions.
 llvm::SmallVector<Entries, 0> generateKernels(Plan &P, llvm::Module &Into,
-                                              Flavor For, llvm::StringRef Prefix);
+                                              Flavor For,
+                                              llvm::StringRef Prefix);
 
 /// A fold kernel's state has a word for each phi of each fold, in order, and
 /// then one for a search.

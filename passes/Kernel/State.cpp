@@ -41,23 +41,28 @@ States::State States::identity() {
 
 States::State States::initial(Value *IsFirst, const State &Otherwise) {
   State Result = Otherwise;
-  for (auto [Word, Phi] : zip_first(MutableArrayRef(Result).take_front(Phis.size()), Phis))
+  for (auto [Word, Phi] :
+       zip_first(MutableArrayRef(Result).take_front(Phis.size()), Phis))
     Word = B.CreateSelect(IsFirst, startOf(*Phi, E), Word);
   return Result;
 }
 
 States::State States::load(Value *Offset, Value *Index) {
-  Value *Start = E.work(B.CreateAdd(Offset, B.CreateMul(Index, B.getInt64(8 * Registers.size()))));
+  Value *Start = E.work(B.CreateAdd(
+      Offset, B.CreateMul(Index, B.getInt64(8 * Registers.size()))));
   State Result;
   for (auto [Word, Register] : enumerate(Registers))
-    Result.push_back(fromWord(
-        B, B.CreateLoad(B.getInt64Ty(), B.CreatePtrAdd(Start, B.getInt64(8 * Word))),
-        Register->getAllocatedType()));
+    Result.push_back(
+        fromWord(B,
+                 B.CreateLoad(B.getInt64Ty(),
+                              B.CreatePtrAdd(Start, B.getInt64(8 * Word))),
+                 Register->getAllocatedType()));
   return Result;
 }
 
 void States::store(const State &S, Value *Offset, Value *Index) {
-  Value *Start = E.work(B.CreateAdd(Offset, B.CreateMul(Index, B.getInt64(8 * Registers.size()))));
+  Value *Start = E.work(B.CreateAdd(
+      Offset, B.CreateMul(Index, B.getInt64(8 * Registers.size()))));
   for (auto [Word, V] : enumerate(S))
     B.CreateStore(toWord(B, V), B.CreatePtrAdd(Start, B.getInt64(8 * Word)));
 }
@@ -87,7 +92,8 @@ States::State States::combine(const State &Earlier, const State &Later) {
   for (const Fold &F : E.P.M.Folds) {
     size_t First = Result.size(), Stamp = First + F.Phis.size() - 1;
     if (F.Combine) {
-      Result.push_back(offload::combine(B, *F.Combine, Earlier[First], Later[First]));
+      Result.push_back(
+          offload::combine(B, *F.Combine, Earlier[First], Later[First]));
       continue;
     }
     // Threads interleave, so the stamps say which update really came second. It
@@ -109,9 +115,10 @@ States::State States::combine(const State &Earlier, const State &Later) {
 
 void States::forGroup(function_ref<void(Value *)> Visit) {
   Value *First = B.CreateMul(E.Thread, B.getInt64(abi::Fanout));
-  E.Emit.loop(First,
-              E.Emit.min(B.CreateAdd(First, B.getInt64(abi::Fanout)), E.Control.Count),
-              B.getInt64(1), Visit);
+  E.Emit.loop(
+      First,
+      E.Emit.min(B.CreateAdd(First, B.getInt64(abi::Fanout)), E.Control.Count),
+      B.getInt64(1), Visit);
 }
 
 static Value *hasGroup(Entry &E) {

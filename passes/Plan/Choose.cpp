@@ -1,8 +1,8 @@
 //===- Choose.cpp - Find the best way to run a nest in parallel -----------===//
 //
-// In order of preference: one launch that needs no help; one launch with private
-// or accumulated arrays; launches from host loops; a plan that holds for some
-// sizes only; and last, a launch that watches for collisions.
+// In order of preference: one launch that needs no help; one launch with
+// private or accumulated arrays; launches from host loops; a plan that holds
+// for some sizes only; and last, a launch that watches for collisions.
 //
 //===----------------------------------------------------------------------===//
 
@@ -29,7 +29,8 @@ struct Candidate {
     return any_of(Kernels, [](auto &K) { return !K.Host.empty(); });
   }
   bool hasSerialLoops() const {
-    return any_of(Kernels, [](auto &K) { return K.Grid.empty() && K.ThreadDepth; });
+    return any_of(Kernels,
+                  [](auto &K) { return K.Grid.empty() && K.ThreadDepth; });
   }
   bool isUsable() const;
   bool isIdeal() const;
@@ -67,7 +68,8 @@ bool Candidate::isIdeal() const {
   for (const KernelPlan &K : Kernels)
     for (auto [Index, S] : enumerate(K.Body))
       if (K.Host.size() > 1 ||
-          rankOf(K, Index) < std::min<size_t>(2, S->Counters.size() - K.Host.size()))
+          rankOf(K, Index) <
+              std::min<size_t>(2, S->Counters.size() - K.Host.size()))
         return false;
   return isUsable() && !hasSerialLoops();
 }
@@ -132,17 +134,20 @@ static void adopt(Plan &P, Candidate C) {
   P.Kernels = std::move(C.Kernels);
   P.Rescheduled = C.Rescheduled;
   P.OuterIsParallel = !P.Rescheduled && all_of(P.Kernels, [](KernelPlan &K) {
-    return any_of(K.Grid, [](KernelPlan::Axis &Axis) { return Axis.Index == 0; });
+    return any_of(K.Grid,
+                  [](KernelPlan::Axis &Axis) { return Axis.Index == 0; });
   });
   if (P.Rescheduled && P.Kernels.size() == 1 && P.Kernels[0].Host.empty())
     for (auto &Axis : P.Kernels[0].Grid)
       P.OuterIsParallel |= all_of(P.Kernels[0].Times, [&](auto &Times) {
-        return isl_pw_aff_involves_dims(Times[Axis.Index].get(), isl_dim_in, 0, 1) == 1;
+        return isl_pw_aff_involves_dims(Times[Axis.Index].get(), isl_dim_in, 0,
+                                        1) == 1;
       });
 }
 
 /// One kernel with a thread for each iteration of the outermost Depth loops.
-static bool tryWhole(Plan &P, unsigned Depth, Help Most, const isl::set &Allowed) {
+static bool tryWhole(Plan &P, unsigned Depth, Help Most,
+                     const isl::set &Allowed) {
   Model &M = P.M;
   std::optional<Statement> Body = perfectBody(M, Depth);
   if (!Body || isEmpty(Body->Domain))
@@ -177,7 +182,8 @@ static bool tryWhole(Plan &P, ArrayRef<Help> Helps, const isl::set &Allowed) {
   bool OuterOnly = P.M.isScan() || P.Searches ||
                    any_of(P.M.Arrays, [](Array &A) { return A.Temporary; });
   for (Help Most : Helps)
-    for (unsigned Depth = OuterOnly || Most == Help::Claim ? 1 : 3; Depth; --Depth)
+    for (unsigned Depth = OuterOnly || Most == Help::Claim ? 1 : 3; Depth;
+         --Depth)
       if (tryWhole(P, Depth, Most, Allowed))
         return true;
   return false;
@@ -186,7 +192,8 @@ static bool tryWhole(Plan &P, ArrayRef<Help> Helps, const isl::set &Allowed) {
 /// The parameters for which iterations of the outermost loop are independent,
 /// if those include long loops.
 static std::optional<isl::set> independentSizes(Model &M) {
-  isl::set Sizes = dependences(M, *perfectBody(M, 1)).params().complement().coalesce();
+  isl::set Sizes =
+      dependences(M, *perfectBody(M, 1)).params().complement().coalesce();
   if (M.Blocks->allowsLongLoops(Sizes) && pieces(Sizes) <= 16)
     return Sizes;
   return std::nullopt;
@@ -200,9 +207,11 @@ static Error explainDependence(Model &M) {
     if (!isEmpty(dependences(M, Body, Index)) && !asPrivate(M, Body, Index) &&
         !asAccumulated(M, Index))
       return refuse(Reason::Dependence,
-                    M.Accesses[*find_if(A.Accesses, [&](unsigned Each) {
-                      return M.Accesses[Each].Writes;
-                    })].Inst,
+                    M.Accesses[*find_if(A.Accesses,
+                                        [&](unsigned Each) {
+                                          return M.Accesses[Each].Writes;
+                                        })]
+                        .Inst,
                     A.Name);
   return refuse(Reason::TooFewIterations);
 }

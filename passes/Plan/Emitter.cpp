@@ -6,14 +6,16 @@ using namespace llvm;
 using namespace offload;
 
 BasicBlock *Emitter::newBlock() {
-  return BasicBlock::Create(B.getContext(), "", B.GetInsertBlock()->getParent());
+  return BasicBlock::Create(B.getContext(), "",
+                            B.GetInsertBlock()->getParent());
 }
 
 Value *Emitter::arithmetic(Instruction::BinaryOps Opcode, Intrinsic::ID Checked,
                            Value *Left, Value *Right) {
   if (Right == B.getInt64(Opcode == Instruction::Mul))
     return Left;
-  if (Left == B.getInt64(Opcode == Instruction::Mul) && Opcode != Instruction::Sub)
+  if (Left == B.getInt64(Opcode == Instruction::Mul) &&
+      Opcode != Instruction::Sub)
     return Right;
   if (!Overflow) {
     Value *Result = B.CreateBinOp(Opcode, Left, Right);
@@ -27,15 +29,18 @@ Value *Emitter::arithmetic(Instruction::BinaryOps Opcode, Intrinsic::ID Checked,
 }
 
 Value *Emitter::add(Value *Left, Value *Right) {
-  return arithmetic(Instruction::Add, Intrinsic::sadd_with_overflow, Left, Right);
+  return arithmetic(Instruction::Add, Intrinsic::sadd_with_overflow, Left,
+                    Right);
 }
 
 Value *Emitter::subtract(Value *Left, Value *Right) {
-  return arithmetic(Instruction::Sub, Intrinsic::ssub_with_overflow, Left, Right);
+  return arithmetic(Instruction::Sub, Intrinsic::ssub_with_overflow, Left,
+                    Right);
 }
 
 Value *Emitter::multiply(Value *Left, Value *Right) {
-  return arithmetic(Instruction::Mul, Intrinsic::smul_with_overflow, Left, Right);
+  return arithmetic(Instruction::Mul, Intrinsic::smul_with_overflow, Left,
+                    Right);
 }
 
 Value *Emitter::min(Value *Left, Value *Right) {
@@ -66,14 +71,16 @@ Value *Emitter::emit(const Polynomial &P) {
   };
   SmallVector<std::pair<Monomial, int64_t>> Terms(P.begin(), P.end());
   sort(Terms, [&](auto &L, auto &R) {
-    return std::pair(Depth(L.first), L.first) < std::pair(Depth(R.first), R.first);
+    return std::pair(Depth(L.first), L.first) <
+           std::pair(Depth(R.first), R.first);
   });
   Value *Sum = B.getInt64(0);
   for (const auto &[Factors, Coefficient] : Terms) {
     if (Factors.empty())
       continue;
     Value *Product = B.getInt64(Coefficient);
-    for (unsigned Factor : reverse(Factors)) // Counters have the lowest numbers.
+    for (unsigned Factor :
+         reverse(Factors)) // Counters have the lowest numbers.
       Product = multiply(Product, emit(Unknowns[Factor]));
     Sum = add(Sum, Product);
   }
@@ -112,11 +119,13 @@ Value *Emitter::truth(Value *V) {
 
 Value *Emitter::emitOperation(const isl::ast_expr &Expression) {
   SmallVector<Value *, 3> Operands;
-  for (int Index = 0; Index < isl_ast_expr_op_get_n_arg(Expression.get()); ++Index)
+  for (int Index = 0; Index < isl_ast_expr_op_get_n_arg(Expression.get());
+       ++Index)
     Operands.push_back(
         emit(isl::manage(isl_ast_expr_op_get_arg(Expression.get(), Index))));
   Value *Left = Operands[0], *Right = Operands.back();
-  switch (isl_ast_expr_op_type Type = isl_ast_expr_op_get_type(Expression.get())) {
+  switch (isl_ast_expr_op_type Type =
+              isl_ast_expr_op_get_type(Expression.get())) {
   case isl_ast_expr_op_and:
   case isl_ast_expr_op_and_then:
     return B.CreateLogicalAnd(truth(Left), truth(Right));
@@ -140,9 +149,9 @@ Value *Emitter::emitOperation(const isl::ast_expr &Expression) {
   case isl_ast_expr_op_pdiv_q:
     return B.CreateSDiv(Left, Right);
   case isl_ast_expr_op_fdiv_q: // The divisor is a positive constant.
-    return B.CreateSub(B.CreateSDiv(Left, Right),
-                       B.CreateZExt(B.CreateIsNeg(B.CreateSRem(Left, Right)),
-                                    B.getInt64Ty()));
+    return B.CreateSub(
+        B.CreateSDiv(Left, Right),
+        B.CreateZExt(B.CreateIsNeg(B.CreateSRem(Left, Right)), B.getInt64Ty()));
   case isl_ast_expr_op_pdiv_r:
   case isl_ast_expr_op_zdiv_r:
     return B.CreateSRem(Left, Right);
@@ -243,14 +252,16 @@ void Emitter::emit(const isl::ast_node &Node, Instance Visit) {
   }
   case isl_ast_node_if: {
     Value *Holds = truth(emit(isl::manage(isl_ast_node_if_get_cond(N))));
-    when(Holds, [&] { emit(isl::manage(isl_ast_node_if_get_then_node(N)), Visit); });
+    when(Holds,
+         [&] { emit(isl::manage(isl_ast_node_if_get_then_node(N)), Visit); });
     if (isl_ast_node_if_has_else_node(N))
       when(B.CreateNot(Holds),
            [&] { emit(isl::manage(isl_ast_node_if_get_else_node(N)), Visit); });
     return;
   }
   case isl_ast_node_block: {
-    isl::ast_node_list Children = isl::manage(isl_ast_node_block_get_children(N));
+    isl::ast_node_list Children =
+        isl::manage(isl_ast_node_block_get_children(N));
     for (int Index = 0; Index < isl_ast_node_list_size(Children.get()); ++Index)
       emit(Children.at(Index), Visit);
     return;
@@ -260,10 +271,13 @@ void Emitter::emit(const isl::ast_node &Node, Instance Visit) {
     auto Argument = [&](int Index) {
       return isl::manage(isl_ast_expr_op_get_arg(Call.get(), Index));
     };
-    SmallVector<Value *, 4> Counters;
-    for (int Index = 1; Index < isl_ast_expr_op_get_n_arg(Call.get()); ++Index)
-      Counters.push_back(emit(Argument(Index)));
-    return Visit(isl::manage(isl_ast_expr_id_get_id(Argument(0).get())), Counters);
+    return Visit(isl::manage(isl_ast_expr_id_get_id(Argument(0).get())), [&] {
+      SmallVector<Value *, 4> Values;
+      for (int Index = 1; Index < isl_ast_expr_op_get_n_arg(Call.get());
+           ++Index)
+        Values.push_back(emit(Argument(Index)));
+      return Values;
+    });
   }
   default:
     return; // isl has failed, which the caller will find.

@@ -11,10 +11,12 @@ namespace offload {
 /// Emits 64-bit arithmetic and loops at a builder's position.
 class Emitter {
 public:
-  /// Gives the emitting function's copy of an invariant of the scratch function.
+  /// Gives the emitting function's copy of an invariant of the scratch
+  /// function.
   using Resolver = std::function<llvm::Value *(llvm::Value *)>;
-  using Instance =
-      llvm::function_ref<void(const isl::id &, llvm::ArrayRef<llvm::Value *>)>;
+  /// Emits an instance's counters, under the current bindings.
+  using Counters = llvm::function_ref<llvm::SmallVector<llvm::Value *, 4>()>;
+  using Instance = llvm::function_ref<void(const isl::id &, Counters)>;
 
   Emitter(llvm::IRBuilder<> &B, Atoms &Unknowns, Resolver Resolve)
       : B(B), Unknowns(Unknowns), Resolve(std::move(Resolve)) {}

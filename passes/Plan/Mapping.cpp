@@ -85,7 +85,8 @@ bool Mapper::isFixedBy(const Group &Members, unsigned Level,
   });
 }
 
-/// Positive if a step along the level mostly moves accesses to the next element.
+/// Positive if a step along the level mostly moves accesses to the next
+/// element.
 int Mapper::contiguity(const Group &Members, unsigned Level) const {
   constexpr int64_t CacheLine = 128;
   int Score = 0;
@@ -94,7 +95,8 @@ int Mapper::contiguity(const Group &Members, unsigned Level) const {
     const Loop *Along = nullptr, *L = S.Parent;
     unsigned Counters = 0;
     for (unsigned Depth = S.Counters.size(); Depth--; L = L->getParentLoop())
-      if (isl_pw_aff_involves_dims(Times[Index][Level].get(), isl_dim_in, Depth, 1)) {
+      if (isl_pw_aff_involves_dims(Times[Index][Level].get(), isl_dim_in, Depth,
+                                   1)) {
         Along = L;
         ++Counters;
       }
@@ -106,7 +108,8 @@ int Mapper::contiguity(const Group &Members, unsigned Level) const {
       int Step = 0;
       for (const auto &[Factors, Coefficient] : A.Offset)
         if (is_contained(Factors, Counter) && Step >= 0)
-          Step = Factors.size() == 1 && std::abs(Coefficient) <= CacheLine ? 1 : -1;
+          Step = Factors.size() == 1 && std::abs(Coefficient) <= CacheLine ? 1
+                                                                           : -1;
       Score += Step * int(M.U.Loops.getLoopDepth(A.Inst->getParent()));
     }
   }
@@ -116,7 +119,8 @@ int Mapper::contiguity(const Group &Members, unsigned Level) const {
 void Mapper::addKernel(const Group &Members, unsigned Level,
                        SmallVector<unsigned> Axes, KernelPlan K) {
   for (unsigned Axis : Axes)
-    K.Grid.push_back({{Axis, M.Isl.id("g" + std::to_string(K.Grid.size()))}, {}, {}});
+    K.Grid.push_back(
+        {{Axis, M.Isl.id("g" + std::to_string(K.Grid.size()))}, {}, {}});
   SmallVector<unsigned> Given = hostLevels(K);
   append_range(Given, Axes);
   int Rival = INT_MIN;
@@ -133,13 +137,14 @@ void Mapper::addKernel(const Group &Members, unsigned Level,
         K.ThreadDepth, Known.size() - Given.size() + Nest[S].InnerDepth);
   }
   K.Contiguous = !Axes.empty() && contiguity(Members, Axes[0]) >= Rival;
-  K.Scattered = !Axes.empty() && std::max(Rival, contiguity(Members, Axes[0])) <= 0 &&
-                none_of(K.Body, [](const Statement *S) { return S->InnerDepth; });
+  K.Scattered =
+      !Axes.empty() && std::max(Rival, contiguity(Members, Axes[0])) <= 0 &&
+      none_of(K.Body, [](const Statement *S) { return S->InnerDepth; });
   Kernels.push_back(std::move(K));
 }
 
-void Mapper::map(const Group &Members, unsigned Level, isl::union_map Dependences,
-                 KernelPlan Outer) {
+void Mapper::map(const Group &Members, unsigned Level,
+                 isl::union_map Dependences, KernelPlan Outer) {
   unsigned Levels = Times[Members[0]].size();
   if (M.Isl.failed())
     return;
@@ -157,8 +162,8 @@ void Mapper::map(const Group &Members, unsigned Level, isl::union_map Dependence
       isl::union_set Own = isl::union_set::empty(isl::ctx(M.Isl.get()));
       for (unsigned S : Part)
         Own = Own.unite(isl::set::universe(Nest[S].Domain.get_space()));
-      map(Part, Level + 1, Dependences.intersect_domain(Own).intersect_range(Own),
-          Outer);
+      map(Part, Level + 1,
+          Dependences.intersect_domain(Own).intersect_range(Own), Outer);
       ++*Outer.Order.back();
     }
     return;
@@ -167,7 +172,8 @@ void Mapper::map(const Group &Members, unsigned Level, isl::union_map Dependence
   SmallVector<unsigned> Axes, Given = hostLevels(Outer);
   for (unsigned Later = Level; Later < Levels; ++Later)
     if (!isFixedBy(Members, Later, Given) &&
-        Dependences.is_subset(sameTime(Members, Later, Dependences)).is_true()) {
+        Dependences.is_subset(sameTime(Members, Later, Dependences))
+            .is_true()) {
       Axes.insert(Axes.begin(), Later);
       Given.push_back(Later);
     }
@@ -183,7 +189,8 @@ void Mapper::map(const Group &Members, unsigned Level, isl::union_map Dependence
 
   size_t Before = Kernels.size();
   KernelPlan Inner = Outer;
-  Inner.Host.push_back({Level, M.Isl.id("h" + std::to_string(Outer.Host.size()))});
+  Inner.Host.push_back(
+      {Level, M.Isl.id("h" + std::to_string(Outer.Host.size()))});
   Inner.Order.push_back(std::nullopt);
   map(Members, Level + 1, sameTime(Members, Level, Dependences), Inner);
   if (all_of(drop_begin(Kernels, Before),
@@ -193,9 +200,9 @@ void Mapper::map(const Group &Members, unsigned Level, isl::union_map Dependence
   }
 }
 
-SmallVector<KernelPlan, 0> offload::mapToKernels(Model &M, ArrayRef<Statement> Nest,
-                                                 const Schedule &Times,
-                                                 const isl::union_map &Dependences) {
+SmallVector<KernelPlan, 0>
+offload::mapToKernels(Model &M, ArrayRef<Statement> Nest, const Schedule &Times,
+                      const isl::union_map &Dependences) {
   Mapper Map(M, Nest, Times);
   Map.map(to_vector(seq<unsigned>(Nest.size())), 0, Dependences, {});
   return std::move(Map.Kernels);

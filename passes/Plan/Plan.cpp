@@ -5,6 +5,7 @@
 #include "Plan/Choose.h"
 #include "Plan/Schedule.h"
 #include "Plan/Spans.h"
+#include "Plan/Tiling.h"
 #include "Support/Limits.h"
 #include "Support/Math.h"
 #include "Support/Refusal.h"
@@ -38,7 +39,8 @@ static void collectParameters(Plan &P, KernelPlan &K) {
   };
   for (const Statement *S : K.Body) {
     for_each(S->Parameters, Add);
-    for (unsigned Index = 0; Index < dimensions(S->Domain, isl_dim_param); ++Index)
+    for (unsigned Index = 0; Index < dimensions(S->Domain, isl_dim_param);
+         ++Index)
       if (S->Domain.involves_dims(isl::dim::param, Index, 1).is_true())
         AddAtom(*Atoms::of(S->Domain.get_dim_id(isl::dim::param, Index)));
     for (unsigned Each : S->Accesses) {
@@ -110,7 +112,9 @@ static void estimateWork(Plan &P) {
     isl::set Steps = toDimensions(K.Launches, Ids);
     Box Grid{Steps.params(), {}};
     for (const KernelPlan::Axis &Axis : K.Grid) {
-      isl::set Lengths = toDomain(valuesOf(Axis.Most.sub(Axis.Least), K.Launches), Ids).range();
+      isl::set Lengths =
+          toDomain(valuesOf(Axis.Most.sub(Axis.Least), K.Launches), Ids)
+              .range();
       Grid.Sides.push_back({1, M.Unknowns->affine(0), highest(Lengths, 0)});
     }
     P.Sizes.push_back(
@@ -118,8 +122,8 @@ static void estimateWork(Plan &P) {
   }
 }
 
-/// A test that is expected to pass in a parallel loop is one that is expected to
-/// fail sooner or later in a time loop.
+/// A test that is expected to pass in a parallel loop is one that is expected
+/// to fail sooner or later in a time loop.
 static Error decideSpeculation(Plan &P) {
   Model &M = P.M;
   Function &F = M.U.function();
@@ -141,23 +145,26 @@ static Error decideSpeculation(Plan &P) {
       P.InnerIfFailed = P.Fallible = true;
   P.Speculates = P.Fallible || P.Searches || M.isScan() || M.U.SkipsTests;
   // Two names for one array may collide across sweeps, yet not within any.
-  P.InnerIfFailed |= (P.Kernels.size() > 1 && !P.Rescheduled) || !isEmpty(P.Dependent);
+  P.InnerIfFailed |=
+      (P.Kernels.size() > 1 && !P.Rescheduled) || !isEmpty(P.Dependent);
   P.InnerIfFailed &= !M.U.root().isInnermost();
   return Error::success();
 }
 
 Expected<std::unique_ptr<Plan>> Plan::build(Model &M, Goal Aim) {
   Function &F = M.U.function();
-  size_t Cells = count_if(placeholders(F, Placeholder::Cell), [](CallInst *Cell) {
-    return cast<ConstantInt>(Cell->getArgOperand(2))->isOne();
-  });
+  size_t Cells =
+      count_if(placeholders(F, Placeholder::Cell), [](CallInst *Cell) {
+        return cast<ConstantInt>(Cell->getArgOperand(2))->isOne();
+      });
   if (M.Arrays.size() + Cells >= abi::MaxArrays)
     return refuse(Reason::TooComplex, nullptr, "arrays in a nest");
 
   auto P = std::make_unique<Plan>(M);
   P->Cells = placeholders(F, Placeholder::Cell).size();
   // Iterations past the one that leaves must be harmless, and must end.
-  P->Searches = !placeholders(F, Placeholder::Stay).empty() && M.Folds.empty() &&
+  P->Searches = !placeholders(F, Placeholder::Stay).empty() &&
+                M.Folds.empty() &&
                 none_of(M.Arrays, [](Array &A) { return A.Written; }) &&
                 all_of(M.U.Loops.getLoopsInPreorder(),
                        [&](Loop *L) { return M.Blocks->bounds(*L).Bounded; });
@@ -170,10 +177,12 @@ Expected<std::unique_ptr<Plan>> Plan::build(Model &M, Goal Aim) {
     boundKernel(M, K);
     if (M.Isl.failed())
       break;
+    planTile(*P, K);
     collectParameters(*P, K);
     constexpr unsigned Fixed = 1 + sizeof(abi::Control) / sizeof(abi::Word);
     unsigned PerArray = P->Fallible || P->Folds ? 4 : 2;
-    if (Fixed + K.words() + PerArray * popcount(K.Arrays) > limits::KernelArguments)
+    if (Fixed + K.words() + PerArray * popcount(K.Arrays) >
+        limits::KernelArguments)
       return refuse(Reason::TooComplex, nullptr, "values that a kernel takes");
   }
   if (!M.Isl.failed()) {
@@ -183,8 +192,8 @@ Expected<std::unique_ptr<Plan>> Plan::build(Model &M, Goal Aim) {
   if (M.Isl.failed() || P->LastCount.is_null())
     return refuse(Reason::TooComplex, nullptr, "analysis time");
 
-  if (Aim == Goal::Best && P->Kernels.size() == 1 && P->Kernels[0].Host.empty() &&
-      P->Kernels[0].ThreadDepth) {
+  if (Aim == Goal::Best && P->Kernels.size() == 1 &&
+      P->Kernels[0].Host.empty() && P->Kernels[0].ThreadDepth) {
     P->InnerIfNarrow = P->OuterIsParallel && P->Kernels[0].Grid.size() == 1;
     P->SplitIfNarrow = !P->OuterIsParallel && canSplitSums(M);
     if (M.Isl.failed()) {
@@ -204,7 +213,7 @@ void Plan::print(raw_ostream &OS) const {
   for (const KernelPlan &K : Kernels)
     OS << "  kernel: " << K.Body.size() << " statements, " << K.Host.size()
        << " host loops, " << K.Grid.size() << " axes, " << K.ThreadDepth
-       << " loops in a thread\n";
+       << " loops in a thread" << (K.Tile ? ", tiled\n" : "\n");
   static const char *const Kinds[] = {"", "private", "accumulated", "claimed"};
   for (auto [A, Share] : zip(M.Arrays, Shares))
     if (Share.Kind != Sharing::Disjoint)

@@ -29,9 +29,17 @@ struct KernelPlan {
   llvm::SmallVector<Axis, 3> Grid; ///< The fastest first.
   isl::set Launches;               ///< The values of the host loops.
 
-  bool Contiguous = false; ///< Neighbours on the first axis share cache lines.
-  bool Scattered = false;  ///< No loop of the kernel walks along memory.
-  bool Uneven = false;     ///< Threads differ in how much they do.
+  /// On a device, for the first two axes.
+  struct Tiling {
+    unsigned Group[2]; ///< Threads in a work-group.
+    unsigned Lanes[2]; ///< Points for each thread.
+    isl::set Points;   ///< Of the grid that run anything; convex.
+  };
+  std::optional<Tiling> Tile;
+
+  bool Contiguous = false;  ///< Neighbours on the first axis share cache lines.
+  bool Scattered = false;   ///< No loop of the kernel walks along memory.
+  bool Uneven = false;      ///< Threads differ in how much they do.
   unsigned ThreadDepth = 0; ///< How deep the loops in one thread nest.
 
   /// The invariants that it takes, before the host loops and the axes.
@@ -98,12 +106,14 @@ struct Plan {
   bool OuterIsParallel = false; ///< The outermost loop is an axis of the grid.
   /// One kernel whose threads are numbered, and carry state or own memory.
   bool Folds = false;
-  bool Searches = false; ///< The state's last word is the first iteration to leave.
+  bool Searches =
+      false; ///< The state's last word is the first iteration to leave.
   bool Fallible = false;
   /// Kernels may run code, or see values, that the serial loops would not.
   bool Speculates = false;
   size_t Cells = 0;
-  /// For each written array whose rows might overlap, around all its subscripts.
+  /// For each written array whose rows might overlap, around all its
+  /// subscripts.
   llvm::SmallVector<Box, 0> MustNest;
   isl::set Dependent; ///< Parameters for which the plan is wrong.
 

@@ -40,8 +40,8 @@ std::optional<Schedule> offload::reschedule(Model &M, ArrayRef<Statement> Nest,
     return std::nullopt;
   isl_ctx *Context = M.Isl.get();
   M.Isl.allow(limits::SchedulerOperations);
-  // A band starts with a parallel loop or is a single serial one, and fusing two
-  // never costs a parallel loop.
+  // A band starts with a parallel loop or is a single serial one, and fusing
+  // two never costs a parallel loop.
   isl_options_set_schedule_outer_coincidence(Context, 1);
   isl_options_set_schedule_maximize_coincidence(Context, 1);
   isl_options_set_schedule_maximize_band_depth(Context, 1);
@@ -61,12 +61,14 @@ std::optional<Schedule> offload::reschedule(Model &M, ArrayRef<Statement> Nest,
   Schedule Times;
   for (const Statement &S : Nest) {
     auto &Each = Times.emplace_back();
-    isl::union_map Own = Found.intersect_domain(isl::set::universe(S.Domain.get_space()));
+    isl::union_map Own =
+        Found.intersect_domain(isl::set::universe(S.Domain.get_space()));
     if (isEmpty(Own))
       continue;
     isl::pw_multi_aff Vector = isl::manage(
         isl_pw_multi_aff_from_map(isl_map_from_union_map(Own.release())));
-    for (int Level = 0; Level < isl_pw_multi_aff_dim(Vector.get(), isl_dim_out); ++Level)
+    for (int Level = 0; Level < isl_pw_multi_aff_dim(Vector.get(), isl_dim_out);
+         ++Level)
       Each.push_back(Vector.at(Level));
   }
   bool Failed = M.Isl.failed();

@@ -17,10 +17,9 @@ std::optional<Schedule> reschedule(Model &M, llvm::ArrayRef<Statement> Nest,
                                    const isl::union_map &Dependences);
 
 /// Splits a schedule into host loops, grids and threads.
-llvm::SmallVector<KernelPlan, 0> mapToKernels(Model &M,
-                                              llvm::ArrayRef<Statement> Nest,
-                                              const Schedule &Times,
-                                              const isl::union_map &Dependences);
+llvm::SmallVector<KernelPlan, 0>
+mapToKernels(Model &M, llvm::ArrayRef<Statement> Nest, const Schedule &Times,
+             const isl::union_map &Dependences);
 
 /// The kernel that has a thread for each instance, in the written order.
 KernelPlan mapWhole(Model &M, const Statement &Body);

@@ -16,28 +16,35 @@ static isl::set uniteAll(ArrayRef<unsigned> Accesses, Footprints Of) {
   return Result.coalesce();
 }
 
-/// Replaces the nested subscripts by the distance that they add up to. A loop over
-/// tiles whose last is cut short fills no box, but it does fill such a range.
+/// Replaces the nested subscripts by the distance that they add up to. A loop
+/// over tiles whose last is cut short fills no box, but it does fill such a
+/// range.
 static isl::set flatten(const Array &A, const isl::set &Points) {
   ArrayRef<Polynomial> Nested = ArrayRef(A.Strides).drop_front(A.NestedFrom);
   unsigned First = dimensions(Points) - Nested.size();
-  isl_aff *Distance = isl_aff_zero_on_domain_space(Points.get_space().release());
+  isl_aff *Distance =
+      isl_aff_zero_on_domain_space(Points.get_space().release());
   for (auto [Index, Stride] : enumerate(Nested))
     Distance = isl_aff_set_coefficient_val(
         Distance, isl_dim_in, First + Index,
-        isl_val_int_from_si(isl_set_get_ctx(Points.get()), Stride.constantTerm()));
-  return Points.apply(isl::map::identity(Points.get_space().map_from_set())
-                          .project_out(isl::dim::out, First, Nested.size())
-                          .flat_range_product(isl::manage(isl_map_from_aff(Distance))));
+        isl_val_int_from_si(isl_set_get_ctx(Points.get()),
+                            Stride.constantTerm()));
+  return Points.apply(
+      isl::map::identity(Points.get_space().map_from_set())
+          .project_out(isl::dim::out, First, Nested.size())
+          .flat_range_product(isl::manage(isl_map_from_aff(Distance))));
 }
 
 static SmallVector<Polynomial, 3> flatStrides(const Array &A) {
-  SmallVector<Polynomial, 3> Strides(ArrayRef(A.Strides).take_front(A.NestedFrom));
+  SmallVector<Polynomial, 3> Strides(
+      ArrayRef(A.Strides).take_front(A.NestedFrom));
   Strides.push_back(1);
   return Strides;
 }
 
-static bool hasTiles(const Array &A) { return A.Strides.size() > A.NestedFrom + 2; }
+static bool hasTiles(const Array &A) {
+  return A.Strides.size() > A.NestedFrom + 2;
+}
 
 /// Whether the accesses certainly reach every byte of the box around them.
 static bool fillBox(Model &M, ArrayRef<unsigned> Accesses, Footprints Of) {
@@ -104,7 +111,8 @@ static void addSpan(Plan &P, ArrayRef<unsigned> Accesses, abi::Word Flags) {
   for (unsigned Array : reverse(Chain)) {
     Span.Array = Array;
     Span.HoldsPointers = Array != Chain[0];
-    Span.Flags = Span.HoldsPointers ? (Flags & ~abi::SpanWrite) | abi::SpanRead : Flags;
+    Span.Flags =
+        Span.HoldsPointers ? (Flags & ~abi::SpanWrite) | abi::SpanRead : Flags;
     measure(M, Span, Whole);
     if ((Span.Flags & abi::SpanWrite) && !(Span.Flags & abi::SpanExact))
       Span.Flags |= abi::SpanRead;
@@ -148,7 +156,8 @@ static void planArray(Plan &P, unsigned Index) {
 
   // Neighbours, whose subscripts differ by constants, share a span. So do the
   // reads through clamped or wrapped subscripts.
-  std::map<std::pair<abi::Word, std::vector<Polynomial>>, SmallVector<unsigned>> Classes;
+  std::map<std::pair<abi::Word, std::vector<Polynomial>>, SmallVector<unsigned>>
+      Classes;
   for (unsigned Each : A.Accesses) {
     const Access &Use = M.Accesses[Each];
     if (!Use.Proven || (!Use.Writes && Share.Kind == Sharing::Accumulated))
@@ -184,9 +193,9 @@ static void planArray(Plan &P, unsigned Index) {
   }
 }
 
-/// The plan stays right when In is Out, if each read is of what its own instance
-/// writes, as in `out[i] = f(in[i])`, or of what nothing writes, such as another
-/// field. No new dependence arises then.
+/// The plan stays right when In is Out, if each read is of what its own
+/// instance writes, as in `out[i] = f(in[i])`, or of what nothing writes, such
+/// as another field. No new dependence arises then.
 static bool mayEqual(Plan &P, unsigned Out, unsigned In) {
   Model &M = P.M;
   const Array &Target = M.Arrays[Out], &Source = M.Arrays[In];
@@ -195,10 +204,12 @@ static bool mayEqual(Plan &P, unsigned Out, unsigned In) {
       P.Shares[Out].Kind != Sharing::Disjoint)
     return false;
   auto IsApart = [&](const Access &Read) {
-    return Target.Strides == Source.Strides && !Target.NestedFrom && !Source.NestedFrom &&
-           all_of(Target.Accesses, [&](unsigned Each) {
+    return Target.Strides == Source.Strides && !Target.NestedFrom &&
+           !Source.NestedFrom && all_of(Target.Accesses, [&](unsigned Each) {
              return !M.Accesses[Each].Writes ||
-                    M.Accesses[Each].Footprint.is_disjoint(Read.Footprint).is_true();
+                    M.Accesses[Each]
+                        .Footprint.is_disjoint(Read.Footprint)
+                        .is_true();
            });
   };
   for (const Statement &S : P.Nest)
@@ -206,10 +217,11 @@ static bool mayEqual(Plan &P, unsigned Out, unsigned In) {
       const Access &Read = M.Accesses[Each];
       BasicBlock *Home = Read.Inst->getParent();
       if (Read.Array == In && !IsApart(Read) &&
-          (!is_contained(S.Blocks, Home) || none_of(S.Accesses, [&](unsigned Other) {
+          (!is_contained(S.Blocks, Home) ||
+           none_of(S.Accesses, [&](unsigned Other) {
              const Access &Write = M.Accesses[Other];
-             return Write.Array == Out && Write.Writes && Write.Bytes == Read.Bytes &&
-                    Write.Offset == Read.Offset &&
+             return Write.Array == Out && Write.Writes &&
+                    Write.Bytes == Read.Bytes && Write.Offset == Read.Offset &&
                     Target.Strides == Source.Strides &&
                     Read.Elements.is_subset(Write.Elements).is_true();
            })))
@@ -228,8 +240,10 @@ static void requireNesting(Plan &P, unsigned Index) {
   if (!A.Written || !A.NestedFrom || Proven.empty() ||
       P.Shares[Index].Kind != Sharing::Disjoint)
     return;
-  isl::set Points = uniteAll(Proven, [&](unsigned Each) { return M.Accesses[Each].Footprint; });
-  Points = Points.project_out(isl::dim::set, 0, dimensions(Points) - A.Strides.size());
+  isl::set Points = uniteAll(
+      Proven, [&](unsigned Each) { return M.Accesses[Each].Footprint; });
+  Points = Points.project_out(isl::dim::set, 0,
+                              dimensions(Points) - A.Strides.size());
   P.MustNest.push_back(Box::around(flatten(A, Points), flatStrides(A)));
 }
 
@@ -258,11 +272,12 @@ static SlicePlan planSlice(Plan &P, const KernelPlan &K) {
                                      .add_constant(M.Isl.value(-1))));
   DenseMap<unsigned, isl::set> Reached;
   for (auto [Index, S] : enumerate(K.Body)) {
-    isl::set Runs =
-        toParameters(K.instances(Index, 1).intersect_params(Within), S->Counters)
-            .project_out_param(Slowest.Id);
+    isl::set Runs = toParameters(K.instances(Index, 1).intersect_params(Within),
+                                 S->Counters)
+                        .project_out_param(Slowest.Id);
     for (unsigned Each : S->Accesses) {
-      isl::set Part = M.Unknowns->hide(M.Accesses[Each].Elements.intersect_params(Runs));
+      isl::set Part =
+          M.Unknowns->hide(M.Accesses[Each].Elements.intersect_params(Runs));
       if (auto [Known, New] = Reached.try_emplace(Each, Part); !New)
         Known->second = Known->second.unite(Part);
     }
@@ -270,7 +285,8 @@ static SlicePlan planSlice(Plan &P, const KernelPlan &K) {
 
   auto Sliced = [&](unsigned Each) { return Reached.lookup(Each); };
   for (SpanPlan Span : P.Spans) {
-    erase_if(Span.Accesses, [&](unsigned Each) { return !Reached.count(Each); });
+    erase_if(Span.Accesses,
+             [&](unsigned Each) { return !Reached.count(Each); });
     if (Span.Accesses.empty()) {
       Slice.Spans.emplace_back();
       continue;
@@ -287,7 +303,8 @@ void offload::planSlices(Plan &P) {
   P.Slices.resize(P.Kernels.size());
   if (P.Fallible || P.M.isScan() || P.M.Isl.failed() ||
       any_of(P.M.Arrays, [](const Array &A) { return A.Table.has_value(); }) ||
-      any_of(P.Shares, [](const Sharing &S) { return S.Kind != Sharing::Disjoint; }))
+      any_of(P.Shares,
+             [](const Sharing &S) { return S.Kind != Sharing::Disjoint; }))
     return;
   // Splitting is optional, so it has a small budget of its own.
   P.M.Isl.allow(limits::SchedulerOperations);

@@ -8,8 +8,8 @@
 #include "Support/Limits.h"
 #include "Support/Remarks.h"
 #include "llvm/Analysis/InlineCost.h"
-#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/PatternMatch.h"
 #include "llvm/Transforms/Utils/Cloning.h"
@@ -59,16 +59,19 @@ static void foldThreeWayComparisons(Function &F) {
     Value *Same = nullptr, *Less = nullptr;
     if (!Test || Test->isUnsigned() || !match(Test->getOperand(1), m_Zero()) ||
         !match(Test->getOperand(0),
-               m_SExtOrSelf(m_Select(m_Value(Same), m_Zero(),
-                                     m_Select(m_Value(Less), m_AllOnes(), m_One())))))
+               m_SExtOrSelf(
+                   m_Select(m_Value(Same), m_Zero(),
+                            m_Select(m_Value(Less), m_AllOnes(), m_One())))))
       continue;
-    auto *Equality = dyn_cast<ICmpInst>(Same), *Order = dyn_cast<ICmpInst>(Less);
+    auto *Equality = dyn_cast<ICmpInst>(Same),
+         *Order = dyn_cast<ICmpInst>(Less);
     if (Equality && Order && Equality->getPredicate() == CmpInst::ICMP_EQ &&
         ICmpInst::isLT(Order->getPredicate()) &&
         equal(Equality->operand_values(), Order->operand_values()))
       Test->replaceAllUsesWith(IRBuilder<>(Test).CreateICmp(
-          Order->isSigned() || Test->isEquality() ? Test->getPredicate()
-                                                  : Test->getUnsignedPredicate(),
+          Order->isSigned() || Test->isEquality()
+              ? Test->getPredicate()
+              : Test->getUnsignedPredicate(),
           Order->getOperand(0), Order->getOperand(1)));
   }
 }

@@ -18,9 +18,9 @@ static bool isStandardStream(const Value *V) {
     return Call->getType()->isPointerTy() &&
            classifyCall(*Call) == CallKind::Output;
   return isa<GlobalVariable>(V) &&
-         is_contained({"stdout", "stderr", "_ZSt4cout", "_ZSt4cerr",
-                       "_ZSt4clog"},
-                      V->getName());
+         is_contained(
+             {"stdout", "stderr", "_ZSt4cout", "_ZSt4cerr", "_ZSt4clog"},
+             V->getName());
 }
 
 /// The position of the format among a printf's arguments, or -1.
@@ -71,7 +71,8 @@ static bool isOutput(const CallBase &Call, StringRef Name) {
             Call.getArgOperand(1)->getName().starts_with("_ZSt5flush"));
   if (Name.consume_front("_ZNSolsE")) // Members of ostream for scalars.
     return Name.size() == 1 && StreamIs(0);
-  if (Name.consume_front("_ZStlsISt11char_traitsIcEERSt13basic_ostreamIcT_ES5_"))
+  if (Name.consume_front(
+          "_ZStlsISt11char_traitsIcEERSt13basic_ostreamIcT_ES5_"))
     return (Name == "PKc" || Name == "c") && StreamIs(0);
   return Name == "fflush" && StreamIs(0);
 }

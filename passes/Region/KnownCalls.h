@@ -10,13 +10,13 @@ class CallBase;
 namespace offload {
 
 enum class CallKind {
-  Unknown,     ///< May touch anything, or hand it to another thread.
-  Harmless,    ///< Touches no memory that a unit could.
-  Math,        ///< A libm function that devices have.
-  Random,      ///< Advances a generator; see pointerUse.
-  Output,      ///< Prints its arguments; see pointerUse.
-  Inspect,     ///< Touches only what its arguments point at; see pointerUse.
-  Allocate,    ///< Returns a new block; the size is the first argument.
+  Unknown,       ///< May touch anything, or hand it to another thread.
+  Harmless,      ///< Touches no memory that a unit could.
+  Math,          ///< A libm function that devices have.
+  Random,        ///< Advances a generator; see pointerUse.
+  Output,        ///< Prints its arguments; see pointerUse.
+  Inspect,       ///< Touches only what its arguments point at; see pointerUse.
+  Allocate,      ///< Returns a new block; the size is the first argument.
   AllocateZeros, ///< calloc.
   AllocateAligned, ///< The size is the second argument.
   Reallocate,
@@ -30,7 +30,7 @@ CallKind classifyCall(const llvm::CallBase &Call);
 /// How an Output, Inspect, Random or Math call uses one pointer argument.
 struct PointerUse {
   enum { None, String, Read, Write } Kind = None;
-  unsigned Bytes = 0;    ///< For Read and Write, unless...
+  unsigned Bytes = 0;      ///< For Read and Write, unless...
   int LengthArgument = -1; ///< ...this argument gives the length.
 };
 

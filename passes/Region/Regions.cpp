@@ -1,7 +1,7 @@
 //===- Regions.cpp - Which blocks lie between the markers -----------------===//
 //
-// A marker is the last instruction before its block's branch, so a block's state
-// on entry holds for all of its code.
+// A marker is the last instruction before its block's branch, so a block's
+// state on entry holds for all of its code.
 //
 //===----------------------------------------------------------------------===//
 

@@ -29,12 +29,15 @@ void IslContext::allow(unsigned long Operations) {
   stopClock();
   isl_ctx_resume(Context);
   if (Operations)
-    Clock = std::async(std::launch::async, [this, Done = Finished.get_future()] {
-      std::clock_t Start = std::clock();
-      while (Done.wait_for(std::chrono::milliseconds(100)) == std::future_status::timeout)
-        if (double(std::clock() - Start) > limits::ModelSeconds * CLOCKS_PER_SEC)
-          isl_ctx_abort(Context);
-    });
+    Clock =
+        std::async(std::launch::async, [this, Done = Finished.get_future()] {
+          std::clock_t Start = std::clock();
+          while (Done.wait_for(std::chrono::milliseconds(100)) ==
+                 std::future_status::timeout)
+            if (double(std::clock() - Start) >
+                limits::ModelSeconds * CLOCKS_PER_SEC)
+              isl_ctx_abort(Context);
+        });
   isl_ctx_reset_error(Context);
   isl_ctx_reset_operations(Context);
   isl_ctx_set_max_operations(Context, Operations);

@@ -18,7 +18,8 @@ namespace offload {
 struct Session {
   Options Opts = Options::fromCommandLine();
   Cleanup Passes;
-  unsigned Units = 0; ///< How many loops have been tried; it makes names unique.
+  unsigned Units =
+      0; ///< How many loops have been tried; it makes names unique.
 
   /// Writes a file under -offload-save-temps, if that is given. Its name is
   /// that of the source file, a dot and Suffix.

@@ -67,16 +67,22 @@ static std::string identifierAt(const DebugLoc &Use) {
     ++Line;
   if (Line.is_at_end())
     return "";
-  auto IsInName = [](char C) { return isAlnum(C) || !isASCII(C) || C == '_' || C == '.'; };
-  size_t Begin = std::min<size_t>(Where.getCol() - 1, Line->size()), End = Begin;
-  while (Begin && (IsInName((*Line)[Begin - 1]) || Line->take_front(Begin).ends_with("->")))
+  auto IsInName = [](char C) {
+    return isAlnum(C) || !isASCII(C) || C == '_' || C == '.';
+  };
+  size_t Begin = std::min<size_t>(Where.getCol() - 1, Line->size()),
+         End = Begin;
+  while (Begin && (IsInName((*Line)[Begin - 1]) ||
+                   Line->take_front(Begin).ends_with("->")))
     Begin -= (*Line)[Begin - 1] == '>' ? 2 : 1;
-  while (End < Line->size() && (IsInName((*Line)[End]) || Line->substr(End).starts_with("->")))
+  while (End < Line->size() &&
+         (IsInName((*Line)[End]) || Line->substr(End).starts_with("->")))
     End += (*Line)[End] == '-' ? 2 : 1;
   StringRef Name = Line->slice(Begin, End), Rest = Line->substr(End);
   if (End < Where.getCol() || isDigit(Name[0]) || Rest.starts_with("::"))
     return "";
-  return (Rest.starts_with("(") ? Name.rsplit('.').first : Name).str(); // As in v.at(i).
+  return (Rest.starts_with("(") ? Name.rsplit('.').first : Name)
+      .str(); // As in v.at(i).
 }
 
 std::string offload::sourceName(Value &V, const DebugLoc &Use) {

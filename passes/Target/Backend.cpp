@@ -21,8 +21,8 @@ offload::selectTarget(Module &M, StringRef Triple, StringRef Processor,
   const Target *Found = TargetRegistry::lookupTarget(Name, Problem);
   if (!Found)
     return createStringError("this LLVM was built without " + Triple);
-  std::unique_ptr<TargetMachine> Machine(
-      Found->createTargetMachine(Name, Processor, Features, Options, std::nullopt));
+  std::unique_ptr<TargetMachine> Machine(Found->createTargetMachine(
+      Name, Processor, Features, Options, std::nullopt));
   M.setTargetTriple(Name);
   M.setDataLayout(Machine->createDataLayout());
   return Machine;
@@ -41,8 +41,8 @@ Expected<std::string> offload::generateCode(Module &M, TargetMachine &Machine,
   return Code.str().str();
 }
 
-void offload::replaceCalls(Module &M,
-                           function_ref<Value *(IRBuilder<> &, CallInst &)> Lower) {
+void offload::replaceCalls(
+    Module &M, function_ref<Value *(IRBuilder<> &, CallInst &)> Lower) {
   for (Function &F : M)
     for (Instruction &I : make_early_inc_range(instructions(F))) {
       auto *Call = dyn_cast<CallInst>(&I);
@@ -62,9 +62,10 @@ CallInst *offload::callPure(IRBuilder<> &B, const Twine &Name, Type *Result,
   SmallVector<Type *, 3> Types;
   for (Value *Argument : Arguments)
     Types.push_back(Argument->getType());
-  CallInst *Call = B.CreateCall(B.GetInsertBlock()->getModule()->getOrInsertFunction(
-                                    Name.str(), FunctionType::get(Result, Types, false)),
-                                Arguments);
+  CallInst *Call =
+      B.CreateCall(B.GetInsertBlock()->getModule()->getOrInsertFunction(
+                       Name.str(), FunctionType::get(Result, Types, false)),
+                   Arguments);
   Call->setDoesNotAccessMemory();
   Call->setDoesNotThrow();
   Call->addFnAttr(Attribute::WillReturn);

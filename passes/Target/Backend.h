@@ -21,11 +21,13 @@ llvm::Expected<std::string> generateCode(llvm::Module &M,
 /// that are then unused.
 void replaceCalls(
     llvm::Module &M,
-    llvm::function_ref<llvm::Value *(llvm::IRBuilder<> &, llvm::CallInst &)> Lower);
+    llvm::function_ref<llvm::Value *(llvm::IRBuilder<> &, llvm::CallInst &)>
+        Lower);
 
 /// Calls a function without side effects, declaring it if need be.
 llvm::CallInst *callPure(llvm::IRBuilder<> &B, const llvm::Twine &Name,
-                         llvm::Type *Result, llvm::ArrayRef<llvm::Value *> Arguments);
+                         llvm::Type *Result,
+                         llvm::ArrayRef<llvm::Value *> Arguments);
 
 } // namespace offload
 

@@ -23,10 +23,12 @@ static constexpr StringLiteral Success = "\n\x01offload-result\x01";
   _exit(1);
 }
 
-[[noreturn]] static void runChild(function_ref<Expected<std::string>()> Work, int Pipe) {
+[[noreturn]] static void runChild(function_ref<Expected<std::string>()> Work,
+                                  int Pipe) {
   constexpr rlim_t MostSeconds = 120;
   // The compiler's own handlers would delete its output file.
-  for (int Signal : {SIGSEGV, SIGBUS, SIGABRT, SIGILL, SIGFPE, SIGTRAP, SIGXCPU, SIGPIPE})
+  for (int Signal :
+       {SIGSEGV, SIGBUS, SIGABRT, SIGILL, SIGFPE, SIGTRAP, SIGXCPU, SIGPIPE})
     std::signal(Signal, SIG_DFL);
   remove_fatal_error_handler();
   install_fatal_error_handler(die);
@@ -73,5 +75,6 @@ Expected<std::string> Isolated::finish() {
   if (size_t Start = Output.find(Success); Start != StringRef::npos && !Status)
     return Output.substr(Start + Success.size()).str();
   StringRef Message = Output.str().trim().split('\n').first;
-  return createStringError(Message.empty() ? "the code generator crashed" : Message);
+  return createStringError(Message.empty() ? "the code generator crashed"
+                                           : Message);
 }

@@ -12,7 +12,8 @@ using namespace llvm;
 using namespace offload;
 
 static bool isOdd(const Type *T) {
-  return T->isIntegerTy() && !is_contained({1U, 8U, 16U, 32U, 64U}, T->getIntegerBitWidth());
+  return T->isIntegerTy() &&
+         !is_contained({1U, 8U, 16U, 32U, 64U}, T->getIntegerBitWidth());
 }
 
 namespace {
@@ -40,15 +41,21 @@ private:
 } // namespace
 
 Value *Widener::widenAccess(Instruction &I) {
-  Value *Result = isa<StoreInst>(I) ? zeroExtended(I.getOperand(0)) : B.getInt64(0);
+  Value *Result =
+      isa<StoreInst>(I) ? zeroExtended(I.getOperand(0)) : B.getInt64(0);
   unsigned Bytes = divideCeil(getLoadStoreType(&I)->getIntegerBitWidth(), 8);
   for (unsigned Byte = 0; Byte < Bytes; ++Byte) {
-    Value *Pointer = B.CreatePtrAdd(getLoadStorePointerOperand(&I), B.getInt64(Byte));
+    Value *Pointer =
+        B.CreatePtrAdd(getLoadStorePointerOperand(&I), B.getInt64(Byte));
     if (isa<StoreInst>(I))
-      B.CreateStore(B.CreateTrunc(B.CreateLShr(Result, 8 * Byte), B.getInt8Ty()), Pointer);
+      B.CreateStore(
+          B.CreateTrunc(B.CreateLShr(Result, 8 * Byte), B.getInt8Ty()),
+          Pointer);
     else
       Result = B.CreateOr(
-          Result, B.CreateShl(zeroExtended(B.CreateLoad(B.getInt8Ty(), Pointer)), 8 * Byte));
+          Result,
+          B.CreateShl(zeroExtended(B.CreateLoad(B.getInt8Ty(), Pointer)),
+                      8 * Byte));
   }
   return Result;
 }
@@ -63,20 +70,23 @@ Value *Widener::widen(Instruction &I) {
     return B.CreateSelect(I.getOperand(0), zeroExtended(I.getOperand(1)),
                           zeroExtended(I.getOperand(2)));
   auto *Test = dyn_cast<ICmpInst>(&I);
-  bool IsSigned = (Test && Test->isSigned()) ||
-                  is_contained({unsigned(Instruction::SDiv), unsigned(Instruction::SRem),
-                                unsigned(Instruction::AShr), unsigned(Instruction::SExt),
-                                unsigned(Instruction::SIToFP)},
-                               I.getOpcode());
+  bool IsSigned =
+      (Test && Test->isSigned()) ||
+      is_contained({unsigned(Instruction::SDiv), unsigned(Instruction::SRem),
+                    unsigned(Instruction::AShr), unsigned(Instruction::SExt),
+                    unsigned(Instruction::SIToFP)},
+                   I.getOpcode());
   auto Operand = [&](unsigned Index) {
-    return IsSigned ? signExtended(I.getOperand(Index)) : zeroExtended(I.getOperand(Index));
+    return IsSigned ? signExtended(I.getOperand(Index))
+                    : zeroExtended(I.getOperand(Index));
   };
   if (Test)
     return B.CreateICmp(Test->getPredicate(), Operand(0), Operand(1));
   if (auto *Binary = dyn_cast<BinaryOperator>(&I))
     return B.CreateBinOp(Binary->getOpcode(), Operand(0), Operand(1));
   if (isa<TruncInst, ZExtInst, SExtInst, FreezeInst>(I))
-    return isOdd(I.getType()) ? Operand(0) : B.CreateTrunc(Operand(0), I.getType());
+    return isOdd(I.getType()) ? Operand(0)
+                              : B.CreateTrunc(Operand(0), I.getType());
   if (isa<SIToFPInst, UIToFPInst>(I))
     return B.CreateSIToFP(Operand(0), I.getType());
   if (isa<FPToSIInst, FPToUIInst>(I))
@@ -101,8 +111,8 @@ void Widener::run(Function &F) {
     if (isa<PHINode>(I))
       Wide[I] = Result;
     else if (isOdd(I->getType()))
-      Wide[I] = B.CreateAnd(
-          Result, maskTrailingOnes<uint64_t>(I->getType()->getIntegerBitWidth()));
+      Wide[I] = B.CreateAnd(Result, maskTrailingOnes<uint64_t>(
+                                        I->getType()->getIntegerBitWidth()));
     else if (!isa<StoreInst>(I))
       I->replaceAllUsesWith(Result);
   }

@@ -20,15 +20,17 @@ static Value *lowerCall(IRBuilder<> &B, CallInst &Call) {
   Function *Callee = Call.getCalledFunction();
   SmallVector<Value *, 3> Arguments(Call.args());
   if (std::optional<StringRef> Name = neutralMathName(*Callee))
-    return callPure(B, "__nv_" + *Name + (Arguments[0]->getType()->isFloatTy() ? "f" : ""),
-                    Call.getType(), Arguments);
+    return callPure(
+        B, "__nv_" + *Name + (Arguments[0]->getType()->isFloatTy() ? "f" : ""),
+        Call.getType(), Arguments);
   bool IsIndex = Callee->getName() == neutral::ThreadIndex;
   if (!IsIndex && Callee->getName() != neutral::ThreadCount)
     return nullptr;
   auto Register = [&](StringRef Name) {
     char Axis = "xyz"[cast<ConstantInt>(Arguments[0])->getZExtValue()];
     return B.CreateZExt(
-        callPure(B, "llvm.nvvm.read.ptx.sreg." + Name + "." + Twine(Axis), B.getInt32Ty(), {}),
+        callPure(B, "llvm.nvvm.read.ptx.sreg." + Name + "." + Twine(Axis),
+                 B.getInt32Ty(), {}),
         B.getInt64Ty());
   };
   Value *Groups = Register(IsIndex ? "ctaid" : "nctaid");
@@ -37,7 +39,8 @@ static Value *lowerCall(IRBuilder<> &B, CallInst &Call) {
 }
 
 static Error linkLibdevice(Module &M, const Options &Opts) {
-  auto Needed = find_if(M, [](Function &F) { return F.getName().starts_with("__nv_"); });
+  auto Needed =
+      find_if(M, [](Function &F) { return F.getName().starts_with("__nv_"); });
   if (Needed == M.end())
     return Error::success();
   SMDiagnostic Problem;
@@ -45,10 +48,10 @@ static Error linkLibdevice(Module &M, const Options &Opts) {
   if (!Opts.Libdevice.empty())
     Library = getLazyIRFileModule(Opts.Libdevice, Problem, M.getContext());
   if (!Library)
-    return createStringError(
-        "it calls " + Needed->getName().drop_front(5) +
-        ", which needs libdevice.10.bc from the CUDA toolkit; name that file with "
-        "-offload-libdevice");
+    return createStringError("it calls " + Needed->getName().drop_front(5) +
+                             ", which needs libdevice.10.bc from the CUDA "
+                             "toolkit; name that file with "
+                             "-offload-libdevice");
   Library->setTargetTriple(M.getTargetTriple());
   Library->setDataLayout(M.getDataLayout());
   if (Linker::linkModules(M, std::move(Library), Linker::LinkOnlyNeeded))
@@ -86,8 +89,10 @@ static void optimize(Module &M, TargetMachine &Machine) {
 Expected<std::string> offload::emitPtx(Module &M, const Options &Opts) {
   // Only what the source allows is fused, as on a host with such instructions.
   TargetOptions Rounding;
-  Rounding.AllowFPOpFusion = Opts.StrictFp ? FPOpFusion::Strict : FPOpFusion::Standard;
-  auto Machine = selectTarget(M, "nvptx64-nvidia-cuda", Processor, PtxVersion, Rounding);
+  Rounding.AllowFPOpFusion =
+      Opts.StrictFp ? FPOpFusion::Strict : FPOpFusion::Standard;
+  auto Machine =
+      selectTarget(M, "nvptx64-nvidia-cuda", Processor, PtxVersion, Rounding);
   if (!Machine)
     return Machine.takeError();
   for (Function &F : M)

@@ -20,11 +20,12 @@
 using namespace llvm;
 using namespace offload;
 
-/// Calls an OpenCL built-in by its mangled name; Parameters is that of the types.
+/// Calls an OpenCL built-in by its mangled name; Parameters is that of the
+/// types.
 static Value *callBuiltin(IRBuilder<> &B, StringRef Name, StringRef Parameters,
                           Type *Result, ArrayRef<Value *> Arguments) {
-  CallInst *Call =
-      callPure(B, "_Z" + Twine(Name.size()) + Name + Parameters, Result, Arguments);
+  CallInst *Call = callPure(B, "_Z" + Twine(Name.size()) + Name + Parameters,
+                            Result, Arguments);
   Call->setCallingConv(CallingConv::SPIR_FUNC);
   Call->getCalledFunction()->setCallingConv(CallingConv::SPIR_FUNC);
   return Call;
@@ -34,32 +35,39 @@ static Value *callMath(IRBuilder<> &B, StringRef Name, CallInst &Like) {
   SmallVector<Value *, 3> Arguments(Like.args());
   std::string Parameters;
   for (Value *V : Arguments)
-    Parameters += V->getType()->isFloatTy() ? 'f' : V->getType()->isDoubleTy() ? 'd' : 'i';
+    Parameters += V->getType()->isFloatTy()    ? 'f'
+                  : V->getType()->isDoubleTy() ? 'd'
+                                               : 'i';
   return callBuiltin(B, Name, Parameters, Like.getType(), Arguments);
 }
 
 static Value *lowerOverflow(IRBuilder<> &B, BinaryOpIntrinsic &Call) {
   Value *Left = Call.getLHS(), *Right = Call.getRHS();
-  Value *Result = B.CreateBinOp(Call.getBinaryOp(), Left, Right), *Wraps = nullptr;
+  Value *Result = B.CreateBinOp(Call.getBinaryOp(), Left, Right),
+        *Wraps = nullptr;
   Type *T = Left->getType();
   bool Adds = Call.getBinaryOp() == Instruction::Add;
   if (Call.getBinaryOp() == Instruction::Mul) {
     unsigned Width = Log2_32(T->getIntegerBitWidth() / 8);
     std::string Parameters(2, (Call.isSigned() ? "csil" : "htjm")[Width]);
     Value *High = callBuiltin(B, "mul_hi", Parameters, T, {Left, Right});
-    Wraps = B.CreateICmpNE(High, Call.isSigned()
-                                     ? B.CreateAShr(Result, T->getIntegerBitWidth() - 1)
-                                     : Constant::getNullValue(T));
+    Wraps = B.CreateICmpNE(
+        High, Call.isSigned()
+                  ? B.CreateAShr(Result, T->getIntegerBitWidth() - 1)
+                  : Constant::getNullValue(T));
   } else if (Call.isSigned()) {
-    Value *Moved = Adds ? B.CreateICmpSLT(Result, Left) : B.CreateICmpSGT(Result, Left);
+    Value *Moved =
+        Adds ? B.CreateICmpSLT(Result, Left) : B.CreateICmpSGT(Result, Left);
     Wraps = B.CreateXor(Moved, B.CreateIsNeg(Right));
   } else {
     Wraps = Adds ? B.CreateICmpULT(Result, Left) : B.CreateICmpULT(Left, Right);
   }
   if (isa<WithOverflowInst>(Call))
     return B.CreateInsertValue(
-        B.CreateInsertValue(PoisonValue::get(Call.getType()), Result, 0), Wraps, 1);
-  Value *Limit = Adds ? Constant::getAllOnesValue(T) : Constant::getNullValue(T);
+        B.CreateInsertValue(PoisonValue::get(Call.getType()), Result, 0), Wraps,
+        1);
+  Value *Limit =
+      Adds ? Constant::getAllOnesValue(T) : Constant::getNullValue(T);
   if (Call.isSigned()) // It wrapped to the opposite sign.
     Limit = B.CreateXor(B.CreateAShr(Result, T->getIntegerBitWidth() - 1),
                         APInt::getSignedMinValue(T->getIntegerBitWidth()));
@@ -68,9 +76,11 @@ static Value *lowerOverflow(IRBuilder<> &B, BinaryOpIntrinsic &Call) {
 
 static Value *lowerClassTest(IRBuilder<> &B, Value *X, FPClassTest Classes) {
   const fltSemantics &Format = X->getType()->getFltSemantics();
-  Value *Bits = B.CreateBitCast(X, B.getIntNTy(X->getType()->getScalarSizeInBits()));
+  Value *Bits =
+      B.CreateBitCast(X, B.getIntNTy(X->getType()->getScalarSizeInBits()));
   APInt Sign = APInt::getSignMask(Bits->getType()->getIntegerBitWidth());
-  APInt Zero = Sign - Sign, Normal = APFloat::getSmallestNormalized(Format).bitcastToAPInt();
+  APInt Zero = Sign - Sign,
+        Normal = APFloat::getSmallestNormalized(Format).bitcastToAPInt();
   APInt Infinity = APFloat::getInf(Format).bitcastToAPInt();
   APInt Quiet = APFloat::getQNaN(Format).bitcastToAPInt();
   const std::tuple<FPClassTest, FPClassTest, APInt, APInt> Ranges[] = {
@@ -82,7 +92,8 @@ static Value *lowerClassTest(IRBuilder<> &B, Value *X, FPClassTest Classes) {
       {fcQNan, fcQNan, Quiet, Sign}};
   Value *Result = B.getFalse();
   for (const auto &[Positive, Negative, First, End] : Ranges)
-    for (auto [Class, Start] : {std::pair(Positive, First), std::pair(Negative, First | Sign)})
+    for (auto [Class, Start] :
+         {std::pair(Positive, First), std::pair(Negative, First | Sign)})
       if (Classes & Class)
         Result = B.CreateOr(B.CreateICmpULT(B.CreateSub(Bits, B.getInt(Start)),
                                             B.getInt(End - First)),
@@ -99,11 +110,14 @@ static Value *lowerBits(IRBuilder<> &B, CallInst &Call) {
     Value *Shift = B.CreateAnd(Call.getArgOperand(2), Width - 1);
     Value *Rest = B.CreateXor(Shift, Width - 1);
     if (Id == Intrinsic::fshl)
-      return B.CreateOr(B.CreateShl(X, Shift), B.CreateLShr(B.CreateLShr(Low, 1), Rest));
-    return B.CreateOr(B.CreateShl(B.CreateShl(X, 1), Rest), B.CreateLShr(Low, Shift));
+      return B.CreateOr(B.CreateShl(X, Shift),
+                        B.CreateLShr(B.CreateLShr(Low, 1), Rest));
+    return B.CreateOr(B.CreateShl(B.CreateShl(X, 1), Rest),
+                      B.CreateLShr(Low, Shift));
   }
   // Swaps halves, then quarters, down to bytes or bits.
-  for (unsigned Part = Width / 2; Part >= (Id == Intrinsic::bswap ? 8U : 1U); Part /= 2) {
+  for (unsigned Part = Width / 2; Part >= (Id == Intrinsic::bswap ? 8U : 1U);
+       Part /= 2) {
     APInt Low = APInt::getSplat(Width, APInt::getLowBitsSet(2 * Part, Part));
     X = B.CreateOr(B.CreateShl(B.CreateAnd(X, Low), Part),
                    B.CreateAnd(B.CreateLShr(X, Part), Low));
@@ -115,10 +129,13 @@ static Value *lowerCall(IRBuilder<> &B, CallInst &Call) {
   Function *Callee = Call.getCalledFunction();
   if (std::optional<StringRef> Name = neutralMathName(*Callee))
     return callMath(B, *Name, Call);
-  if (Callee->getName() == neutral::ThreadIndex || Callee->getName() == neutral::ThreadCount)
-    return callBuiltin(
-        B, Callee->getName() == neutral::ThreadIndex ? "get_global_id" : "get_global_size",
-        "j", Call.getType(), Call.getArgOperand(0));
+  if (Callee->getName() == neutral::ThreadIndex ||
+      Callee->getName() == neutral::ThreadCount)
+    return callBuiltin(B,
+                       Callee->getName() == neutral::ThreadIndex
+                           ? "get_global_id"
+                           : "get_global_size",
+                       "j", Call.getType(), Call.getArgOperand(0));
   if (auto *Checked = dyn_cast<BinaryOpIntrinsic>(&Call))
     return lowerOverflow(B, *Checked);
   switch (Call.getIntrinsicID()) {
@@ -145,18 +162,22 @@ static void expandAtomicAdd(AtomicRMWInst &Add) {
   BasicBlock *After = Loop->splitBasicBlock(Add.getNextNode());
   IRBuilder<> B(Before->getTerminator());
   Type *Bits = B.getIntNTy(Add.getType()->getScalarSizeInBits());
-  Value *First = B.CreateLoad(Bits, Add.getPointerOperand(), /*isVolatile=*/true);
+  Value *First =
+      B.CreateLoad(Bits, Add.getPointerOperand(), /*isVolatile=*/true);
   B.SetInsertPoint(&Add);
   PHINode *Old = B.CreatePHI(Bits, 2);
-  Value *Sum = B.CreateFAdd(B.CreateBitCast(Old, Add.getType()), Add.getValOperand());
+  Value *Sum =
+      B.CreateFAdd(B.CreateBitCast(Old, Add.getType()), Add.getValOperand());
   Value *Found = B.CreateExtractValue(
-      B.CreateAtomicCmpXchg(Add.getPointerOperand(), Old, B.CreateBitCast(Sum, Bits),
-                            Add.getAlign(), Add.getOrdering(), Add.getOrdering()),
+      B.CreateAtomicCmpXchg(Add.getPointerOperand(), Old,
+                            B.CreateBitCast(Sum, Bits), Add.getAlign(),
+                            Add.getOrdering(), Add.getOrdering()),
       0);
   Old->addIncoming(First, Before);
   Old->addIncoming(Found, Loop);
-  ReplaceInstWithInst(Loop->getTerminator(),
-                      BranchInst::Create(After, Loop, B.CreateICmpEQ(Found, Old)));
+  ReplaceInstWithInst(
+      Loop->getTerminator(),
+      BranchInst::Create(After, Loop, B.CreateICmpEQ(Found, Old)));
   Add.eraseFromParent();
 }
 
@@ -166,7 +187,8 @@ static void legalize(Function &F, Session &S) {
   widenOddIntegers(F);
   SyncScope::ID Device = F.getContext().getOrInsertSyncScopeID("device");
   for (Instruction *I : to_vector(make_pointer_range(instructions(F))))
-    if (auto *Update = dyn_cast<AtomicRMWInst>(I); Update && Update->isFloatingPointOperation())
+    if (auto *Update = dyn_cast<AtomicRMWInst>(I);
+        Update && Update->isFloatingPointOperation())
       expandAtomicAdd(*Update);
   for (Instruction &I : make_early_inc_range(instructions(F))) {
     I.dropUnknownNonDebugMetadata();
@@ -186,13 +208,16 @@ static void legalize(Function &F, Session &S) {
 
 static Expected<std::string> translate(Module &M, StringRef Translator) {
   M.setTargetTriple(TripleName("spir64-unknown-unknown"));
-  M.setDataLayout("e-i64:64-v16:16-v24:32-v32:32-v48:64-v96:128-v192:256-v256:256-"
-                  "v512:512-v1024:1024");
+  M.setDataLayout(
+      "e-i64:64-v16:16-v24:32-v32:32-v48:64-v96:128-v192:256-v256:256-"
+      "v512:512-v1024:1024");
   SmallString<128> Input, Output;
-  if (std::error_code Code = sys::fs::createTemporaryFile("offload", "bc", Input))
+  if (std::error_code Code =
+          sys::fs::createTemporaryFile("offload", "bc", Input))
     return errorCodeToError(Code);
   FileRemover RemoveInput(Input);
-  if (std::error_code Code = sys::fs::createTemporaryFile("offload", "spv", Output))
+  if (std::error_code Code =
+          sys::fs::createTemporaryFile("offload", "spv", Output))
     return errorCodeToError(Code);
   FileRemover RemoveOutput(Output);
   if (Error E = writeToOutput(Input, [&](raw_ostream &OS) {
@@ -202,10 +227,11 @@ static Expected<std::string> translate(Module &M, StringRef Translator) {
     return E;
   std::string Problem;
   if (sys::ExecuteAndWait(Translator,
-                          {Translator, "--spirv-max-version=1.2", "--spirv-ext=-all", Input,
-                           "-o", Output},
+                          {Translator, "--spirv-max-version=1.2",
+                           "--spirv-ext=-all", Input, "-o", Output},
                           std::nullopt, {}, 0, 0, &Problem))
-    return createStringError(Translator + " failed" + (Problem.empty() ? "" : ": ") + Problem);
+    return createStringError(Translator + " failed" +
+                             (Problem.empty() ? "" : ": ") + Problem);
   auto Code = MemoryBuffer::getFile(Output);
   if (!Code)
     return errorCodeToError(Code.getError());
@@ -222,8 +248,9 @@ Expected<std::string> offload::emitSpirv(Module &M, Session &S) {
   if (!S.Opts.SpirvTranslator.empty())
     return translate(M, S.Opts.SpirvTranslator);
   if (!HasSpirvBackEnd)
-    return createStringError("this LLVM needs llvm-spirv from SPIRV-LLVM-Translator; "
-                             "name it with -offload-spirv-translator");
+    return createStringError(
+        "this LLVM needs llvm-spirv from SPIRV-LLVM-Translator; "
+        "name it with -offload-spirv-translator");
   auto Machine = selectTarget(M, "spirv64v1.2-unknown-unknown", "", "", {});
   if (!Machine)
     return Machine.takeError();

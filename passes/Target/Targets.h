@@ -16,7 +16,8 @@ llvm::Expected<std::string> emitSpirv(llvm::Module &Kernels, Session &S);
 /// Finishes an entry of the Host flavour, in place.
 void lowerForHost(llvm::Function &Entry);
 
-/// Widens arithmetic on integers such as i24, which structs and bit-fields give.
+/// Widens arithmetic on integers such as i24, which structs and bit-fields
+/// give.
 void widenOddIntegers(llvm::Function &F);
 
 } // namespace offload
