@@ -30,7 +30,10 @@ if(NOT PROJECT_IS_TOP_LEVEL)
   endif()
   offload_use_plugin(offload "${languages}"
     ${PROJECT_BINARY_DIR}/lib/offload.so offload_rt)
-  add_dependencies(offload offload_plugin)
+  # Depending on a library only delays the link; on a custom target, compiling.
+  add_custom_target(offload_plugin_built)
+  add_dependencies(offload_plugin_built offload_plugin)
+  add_dependencies(offload offload_plugin_built)
 endif()
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
