@@ -1,6 +1,7 @@
 //===- Atoms.cpp - The unknowns of a unit's model -------------------------===//
 
 #include "Analysis/Atoms.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Analysis/LoopInfo.h"
 
 using namespace llvm;

@@ -4,6 +4,7 @@
 #include "Support/Source.h"
 #include "Target/Isolated.h"
 #include "Target/Targets.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Verifier.h"
 #include "llvm/Support/xxhash.h"

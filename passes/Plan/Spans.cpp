@@ -312,6 +312,6 @@ void offload::planSlices(Plan &P) {
     if (!K.Grid.empty())
       Slice = planSlice(P, K);
   if (P.M.Isl.failed())
-    fill(P.Slices, std::nullopt);
+    P.Slices.assign(P.Kernels.size(), std::nullopt);
   P.M.Isl.allow(0);
 }

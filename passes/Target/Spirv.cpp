@@ -200,6 +200,15 @@ static void legalize(Function &F, Session &S) {
       I.eraseFromParent();
     }
   }
+  // The back end merges two conversions into one operation on mismatched
+  // widths, unless something stands between them.
+  for (Instruction &I : instructions(F))
+    if (isa<TruncInst, ZExtInst, SExtInst>(I) &&
+        isa<TruncInst, ZExtInst, SExtInst>(I.getOperand(0)))
+      I.setOperand(0, BinaryOperator::CreateOr(
+                          I.getOperand(0),
+                          Constant::getNullValue(I.getOperand(0)->getType()),
+                          "", I.getIterator()));
   // SPIR-V wants a block after those that dominate it.
   for (BasicBlock *Block : ReversePostOrderTraversal<Function *>(&F))
     if (Block != &F.back())
