@@ -7,6 +7,7 @@
 #include "Region/Regions.h"
 #include "Support/Limits.h"
 #include "Support/Remarks.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Analysis/InlineCost.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"

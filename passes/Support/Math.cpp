@@ -1,6 +1,7 @@
 //===- Math.cpp - The part of libm that devices have ----------------------===//
 
 #include "Support/Math.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringMap.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/Module.h"

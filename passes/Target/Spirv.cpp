@@ -193,8 +193,10 @@ static void legalize(Function &F, Session &S) {
   for (Instruction &I : make_early_inc_range(instructions(F))) {
     I.dropUnknownNonDebugMetadata();
     I.clearSubclassOptionalData();
-    if (I.isAtomic())
-      setAtomicSyncScopeID(&I, Device);
+    if (auto *Update = dyn_cast<AtomicRMWInst>(&I))
+      Update->setSyncScopeID(Device);
+    if (auto *Swap = dyn_cast<AtomicCmpXchgInst>(&I))
+      Swap->setSyncScopeID(Device);
     if (isa<FreezeInst>(I)) {
       I.replaceAllUsesWith(I.getOperand(0));
       I.eraseFromParent();
