@@ -10,6 +10,7 @@
 
 #include "api/Abi.h"
 
+#include <cstddef>
 #include <numeric>
 #include <vector>
 
