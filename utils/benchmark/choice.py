@@ -2,8 +2,9 @@
 
 import statistics
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 
 from .costs import NO_ACCELERATOR, job_for
 from .runner import Job, Runner, seconds
@@ -81,19 +82,21 @@ def startup(runner: Runner) -> Iterator[Table]:
     table = Table("Start-up added, in ms", ["By", "Without", "With", "Added"],
                   note="Medians of 15 processes.")  # fmt: skip
 
-    def add(what: str, without: list[float], added: list[float]) -> None:
-        before, after = statistics.median(without), statistics.median(added)
+    def add(what: str, without: Callable[[], float], added: Callable[[], float]) -> None:
+        # Taking turns cancels a drift in the machine's speed.
+        pairs = [(without(), added()) for _ in range(15)]
+        before, after = (statistics.median(times) for times in zip(*pairs, strict=True))
         table.add(what, *(number(value, 1e3) for value in (before, after, after - before)))
 
     # Large enough for `auto` to consult the history.
     job, cache = Job("black-scholes", 20_000, trials=1), runner.new_cache()
+    runner.serial(job)
 
-    def first_calls(device: str) -> list[float]:
-        results = (runner.run(job, device, OFFLOAD_CACHE_DIR=cache) for _ in range(15))
-        return [result.seconds for result in results if result]
+    def first_call(device: str) -> float:
+        return runner.launch(job, device, {"OFFLOAD_CACHE_DIR": cache}).seconds
 
-    if (off := first_calls("off")) and (auto := first_calls("auto")):
-        add("`auto` and its history, in a program's first region", off, auto)
+    what = "`auto` and its history, in a program's first region"
+    add(what, partial(first_call, "off"), partial(first_call, "auto"))
 
     def listing(**settings: str) -> float:
         start = time.perf_counter()
@@ -101,8 +104,6 @@ def startup(runner: Runner) -> Iterator[Table]:
         return time.perf_counter() - start
 
     if "opencl" in runner.devices:
-        layer = str(runner.folder / "lib/liboffload_layer.so")
-        without = [listing() for _ in range(15)]
-        layered = [listing(OPENCL_LAYERS=layer) for _ in range(15)]
-        add("the OpenCL layer, in a program that lists devices", without, layered)
+        layered = partial(listing, OPENCL_LAYERS=str(runner.folder / "lib/liboffload_layer.so"))
+        add("the OpenCL layer, in a program that lists devices", listing, layered)
     yield table

@@ -55,7 +55,12 @@ def compile_cost(source, *compiler):
 
 def main(mode, shape, size):
     generate, size = globals()[shape], int(size)
-    compiler = ["offload-cc", "-Rpass-missed=offload", "-fno-caret-diagnostics"]
+    compiler = [
+        "offload-cc",
+        "-Rpass-missed=offload",
+        "-Rpass-analysis=offload",
+        "-fno-caret-diagnostics",
+    ]
     seconds, peak, messages = compile_cost(generate(size), *compiler)
     print(f"{size} {shape}: {seconds:.2f} s, {peak >> 20} MB\n{messages[:2000]}")
     if mode == "past-limit":
