@@ -8,7 +8,7 @@ from dataclasses import replace
 from . import plot
 from .runner import Job, Profile, Result, Runner, seconds
 from .table import Table, number, ratio
-from .workloads import WORKLOADS, Workload
+from .workloads import SKIP, WORKLOADS, Workload
 
 Results = dict[Workload, dict[str, Result | None]]
 Profiles = dict[tuple[Workload, str], Profile | None]
@@ -87,7 +87,7 @@ def measure(runner: Runner) -> Iterator[Table]:
     results: Results = {}
     profiles: Profiles = {}
     for workload in WORKLOADS:
-        if workload.label in runner.args.workloads:
+        if workload.label in runner.args.workloads and workload.size(runner.size) != SKIP:
             print(f"Timing {workload.label}", file=sys.stderr)
             job = Job(workload.name, *workload.size(runner.size))
             results[workload] = {"serial": runner.serial(job)}

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 SIZES = ("quick", "medium", "full")
 Size = tuple[int, int]
+SKIP = (0, 0)
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,7 @@ def product_flops(n: int, _: int) -> int:
 WORKLOADS = [
     Workload("sgemm", (100, 0), (1024, 0), (4096, 0), "{}²", flops=product_flops, has_cublas=True),
     Workload("dgemm", (100, 0), (768, 0), (2048, 0), "{}²", flops=product_flops, has_cublas=True),
+    Workload("dgemm-4k", SKIP, SKIP, (4096, 0), "{}²", flops=product_flops, has_cublas=True),
     Workload("min-plus", (100, 0), (768, 0), (2048, 0), "{}²"),
     Workload("syrk", (100, 0), (768, 0), (2048, 0), "{}²", has_cublas=True),
     Workload("matvec-pair", (300, 0), (4096, 0), (8192, 0), "{}²",
