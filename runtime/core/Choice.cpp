@@ -165,6 +165,9 @@ bool Chooser::pickAccelerator(double HostSeconds) {
     if (On->isLost() || Run.Memo.Shunned.count(On))
       continue;
     Option This = estimate(On, guessGpu(Info));
+    // One cold run must not rule a device out for good.
+    if (This.samples() < Timing::WarmSamples)
+      This.Seconds = std::min(This.Seconds, guessGpu(Info));
     if (This.Seconds >= HostSeconds && !Run.View.isResident())
       continue;
     if (bool IsNew;

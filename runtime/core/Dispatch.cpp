@@ -66,6 +66,8 @@ void fallBack(ThreadState &Thread, RegionRecord *Region, abi::Unit &Unit,
 /// Like fallBack, but leaves on the devices what the loops do not touch.
 static void stayOnHost(Execution &Run, const Error &Why) {
   Coherence &View = Run.View;
+  // The attempt may have opened a driver, and with it the mapped ranges.
+  Coherence::Scope Open(View);
   Meter Before = threadMeter();
   const Footprint *Data = nullptr;
   if (bool IsNew; View.isResident() &&

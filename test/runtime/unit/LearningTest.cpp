@@ -71,6 +71,20 @@ TEST(Auto, FallsFromAFailedBuildToHostThreadsSilently) {
   });
 }
 
+TEST(Auto, AFirstAttemptThatFailsLeavesNoStaleMappedCopy) {
+  checkApart({}, [] {
+    Numbers Index(100, 0), To(1000), Copy(1000);
+    __offload_map(To.data(), 8000, 3, nullptr);
+    Index[1] = 999;
+    GpuRegion In;
+    EXPECT_EQ(scatter(In, To.data(), Index.data(), 100, 100 * GiB), RunSerial);
+    EXPECT_GT(threadMeter().BytesToDevice, 8000U);
+    EXPECT_EQ(triple(In, Copy.data(), To.data(), 1000, 100 * GiB), RunDone);
+    __offload_flush(&In.Frame, nullptr);
+    EXPECT_EQ(Copy[999], 7U);
+  });
+}
+
 /// Asks where a loop should run, and answers with the time that it "took".
 class Simulation {
 public:

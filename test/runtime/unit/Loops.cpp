@@ -393,8 +393,8 @@ static void raiseTo(Word &Slot, Word Value) {
     ;
 }
 
-Outcome scatter(GpuRegion &In, uint64_t *To, const uint64_t *Index,
-                Word Count) {
+Outcome scatter(GpuRegion &In, uint64_t *To, const uint64_t *Index, Word Count,
+                Word Work) {
   auto Main = [](const Word *A, Word Thread, Word) {
     Reader R{A};
     auto To = R.array(ArrayClaimed), Index = R.array();
@@ -426,7 +426,8 @@ Outcome scatter(GpuRegion &In, uint64_t *To, const uint64_t *Index,
                  named("index", ArrayRead)},
                 {{1, Reads, NoTable}}, {folding(kernel(Main, 3), 0)});
   return L.run(In, {addressOf(To), addressOf(Index)}, {elements(0, Count)},
-               {Count, addressOf(To), addressOf(Index)}, nullptr, 8 * Count,
+               {Count, addressOf(To), addressOf(Index)}, nullptr,
+               Work ? Work : 8 * Count,
                [&] { scatterSerially(To, Index, Count); });
 }
 

@@ -59,7 +59,8 @@ Outcome histogram(GpuRegion &In, uint64_t *Bins, Word BinCount,
 
 constexpr uint64_t Stop = UINT64_MAX;
 /// To[Index[i]] += i + 1, until an index is Stop.
-Outcome scatter(GpuRegion &In, uint64_t *To, const uint64_t *Index, Word Count);
+Outcome scatter(GpuRegion &In, uint64_t *To, const uint64_t *Index, Word Count,
+                Word Work = 0);
 void scatterSerially(uint64_t *To, const uint64_t *Index, Word Count);
 
 /// Rows[i][j] += i.

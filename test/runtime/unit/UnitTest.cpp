@@ -7,6 +7,7 @@
 #include "core/Devices.h"
 #include "core/Meter.h"
 #include "core/Report.h"
+#include "support/RangeSet.h"
 
 #include <cstring>
 #include <sys/mman.h>
