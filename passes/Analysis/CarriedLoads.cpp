@@ -2,6 +2,7 @@
 
 #include "Analysis/Rewrites.h"
 #include "Support/Compat.h"
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/IntrinsicInst.h"
 
@@ -233,5 +234,25 @@ bool offload::carryLoadedValues(Scratch &U) {
   U.Evolution.reset();
   U.S.Passes.removeDeadCode(U.function());
   U.refresh();
+  return Changed;
+}
+
+bool offload::nameStoredExtremes(Scratch &U) {
+  bool Changed = false;
+  for (Instruction *I : U.body()) {
+    auto *Choice =
+        isa<StoreInst>(I) ? dyn_cast<SelectInst>(I->getOperand(0)) : nullptr;
+    if (!Choice || !Choice->getType()->isIntegerTy() || !Choice->hasOneUse())
+      continue;
+    Value *Left = nullptr, *Right = nullptr;
+    SelectPatternFlavor Kind = matchSelectPattern(Choice, Left, Right).Flavor;
+    if (!SelectPatternResult::isMinOrMax(Kind) ||
+        (getPointerOperand(Left) != I->getOperand(1) &&
+         getPointerOperand(Right) != I->getOperand(1)))
+      continue;
+    I->setOperand(0, IRBuilder<>(I).CreateBinaryIntrinsic(
+                         getMinMaxIntrinsic(Kind), Left, Right));
+    Changed = true;
+  }
   return Changed;
 }

@@ -359,6 +359,19 @@ Polynomial Integers::margin(ICmpInst &Test, bool Sense) {
       Sense ? Test.getPredicate() : Test.getInversePredicate();
   if (ICmpInst::isLT(Holds) || ICmpInst::isLE(Holds))
     std::swap(Left, Right);
+  // `last - first >= 4` on iterators divides by the size of an element.
+  for (auto [Quotient, Other, Sign] :
+       {std::tuple(Left, Right, 1), std::tuple(Right, Left, -1)}) {
+    Value *Distance = nullptr;
+    const APInt *Size = nullptr;
+    if (Test.isSigned() && !U.isInvariant(Quotient) &&
+        match(Quotient, m_Exact(m_SDiv(m_Value(Distance), m_APInt(Size)))) &&
+        Size->isStrictlyPositive() && Size->getActiveBits() < 20) {
+      Polynomial Bytes = read(Distance, false, Test);
+      return (Bytes - read(Other, false, Test) * Size->getSExtValue()) * Sign -
+             CmpInst::isStrictPredicate(Holds);
+    }
+  }
   Polynomial Larger = read(Left, Test.isUnsigned(), Test);
   return Larger - read(Right, Test.isUnsigned(), Test) -
          CmpInst::isStrictPredicate(Holds);

@@ -91,7 +91,7 @@ Error offload::prepareScratch(Scratch &U) {
   for (auto *Rewrite :
        {findTemporaries, expandBlockMoves, unrollShortLoops, unrollShortLoops,
         promoteCells, assumeEqualRows, simplifyCounting, carryLoadedValues,
-        ignoreShortCircuits})
+        ignoreShortCircuits, nameStoredExtremes})
     if (Rewrite(U))
       if (Error E = settle(U))
         return E;

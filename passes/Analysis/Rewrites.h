@@ -61,6 +61,9 @@ bool carryLoadedValues(Scratch &U);
 /// fold.
 bool ignoreShortCircuits(Scratch &U);
 
+/// Writes `m[k] = x < m[k] ? x : m[k]` as one operation, which bins can share.
+bool nameStoredExtremes(Scratch &U);
+
 /// Speculates that nested vectors have rows of one length.
 bool assumeEqualRows(Scratch &U);
 

@@ -53,8 +53,12 @@ static bool livesInside(AllocaInst &Slot, Loop &L, DominatorTree &Dominators) {
 }
 
 /// Index arithmetic just before the loop is copied along, so that the model
-/// knows how `n - 1` and `n / 2` relate to `n`.
+/// knows how `n - 1`, `n / 2` and `first + 1` relate to `n` and `first`.
 static bool isWorthCopying(Instruction &I) {
+  if (auto *Neighbour = dyn_cast<GetElementPtrInst>(&I))
+    return Neighbour->getNumIndices() == 1 &&
+           Neighbour->hasAllConstantIndices() &&
+           !isa<AllocaInst>(Neighbour->getPointerOperand());
   if (!I.getType()->isIntegerTy() || !isSafeToSpeculativelyExecute(&I))
     return false;
   switch (I.getOpcode()) {

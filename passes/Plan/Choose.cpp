@@ -192,9 +192,16 @@ static bool tryWhole(Plan &P, ArrayRef<Help> Helps, const isl::set &Allowed) {
 /// The parameters for which iterations of the outermost loop are independent,
 /// if those include long loops.
 static std::optional<isl::set> independentSizes(Model &M) {
+  // With subscripts that are only bounded, no useful sizes would pass.
+  for (const Access &A : M.Accesses)
+    if (A.Writes && !all_of(A.Subscripts, [&](const Polynomial &P) {
+          return M.Unknowns->isExact(P);
+        }))
+      return std::nullopt;
   isl::set Sizes =
       dependences(M, *perfectBody(M, 1)).params().complement().coalesce();
-  if (M.Blocks->allowsLongLoops(Sizes) && pieces(Sizes) <= 16)
+  if (M.Blocks->allowsLongLoops(Sizes.subtract(M.Assumed.Wrapping)) &&
+      pieces(Sizes) <= 16)
     return Sizes;
   return std::nullopt;
 }

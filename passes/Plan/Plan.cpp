@@ -37,21 +37,29 @@ static void collectParameters(Plan &P, KernelPlan &K) {
       for (unsigned Factor : A.Factors)
         AddAtom((*M.Unknowns)[Factor]);
   };
+  auto AddUsedIn = [&](const Polynomial &Sum) {
+    for (const auto &[Factors, Coefficient] : Sum)
+      for (unsigned Factor : Factors)
+        AddAtom((*M.Unknowns)[Factor]);
+  };
+  auto AddUsedBy = [&](const isl::set &S) {
+    for (unsigned Index = 0; Index < dimensions(S, isl_dim_param); ++Index)
+      if (S.involves_dims(isl::dim::param, Index, 1).is_true())
+        AddAtom(*Atoms::of(S.get_dim_id(isl::dim::param, Index)));
+  };
   for (const Statement *S : K.Body) {
     for_each(S->Parameters, Add);
-    for (unsigned Index = 0; Index < dimensions(S->Domain, isl_dim_param);
-         ++Index)
-      if (S->Domain.involves_dims(isl::dim::param, Index, 1).is_true())
-        AddAtom(*Atoms::of(S->Domain.get_dim_id(isl::dim::param, Index)));
+    AddUsedBy(S->Domain);
     for (unsigned Each : S->Accesses) {
       const Access &A = M.Accesses[Each];
       const Array &Target = M.Arrays[A.Array];
       K.Arrays |= abi::Word(1) << A.Array;
       if (Target.Base && !Target.Temporary)
         K.Parameters.insert(Target.Base);
-      for (const auto &[Factors, Coefficient] : A.Offset)
-        for (unsigned Factor : Factors)
-          AddAtom((*M.Unknowns)[Factor]);
+      AddUsedIn(A.Offset);
+      // The function that slices the launch has only the kernel's words too.
+      AddUsedBy(A.Elements);
+      for_each(Target.Strides, AddUsedIn);
     }
   }
   // A schedule may shift by a parameter that no domain mentions.
@@ -151,6 +159,18 @@ static Error decideSpeculation(Plan &P) {
   return Error::success();
 }
 
+/// The caller runs the iteration that leaves the loop. In a `do ... while` over
+/// time, that would be a whole sweep.
+static bool leavesAfterSweep(const Scratch &U) {
+  SmallVector<BasicBlock *> Exiting;
+  U.root().getExitingBlocks(Exiting);
+  return any_of(U.root(), [&](Loop *Sweep) {
+    return any_of(Exiting, [&](BasicBlock *Test) {
+      return !U.Dominators.dominates(Test, Sweep->getHeader());
+    });
+  });
+}
+
 Expected<std::unique_ptr<Plan>> Plan::build(Model &M, Goal Aim) {
   Function &F = M.U.function();
   size_t Cells =
@@ -170,6 +190,8 @@ Expected<std::unique_ptr<Plan>> Plan::build(Model &M, Goal Aim) {
                        [&](Loop *L) { return M.Blocks->bounds(*L).Bounded; });
   if (Error E = chooseKernels(*P, Aim))
     return E;
+  if (!P->OuterIsParallel && !P->Rescheduled && leavesAfterSweep(M.U))
+    return refuse(Reason::SerialPieces);
   if (Error E = decideSpeculation(*P))
     return E;
 

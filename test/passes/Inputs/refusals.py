@@ -8,7 +8,7 @@ from pathlib import Path
 
 root = Path(sys.argv[1])
 tags = re.findall(
-    r'^REASON\(\w+,\s*"([^"]+)"', (root / "passes/Support/Reasons.def").read_text(), re.M
+    r'^REASON\(\s*\w+,\s*"([^"]+)"', (root / "passes/Support/Reasons.def").read_text(), re.M
 )
 sections = re.findall(
     r"^## (\S+)\n.*?^```(c|cpp)\n(.*?)^```", (root / "docs/refusals.md").read_text(), re.M | re.S

@@ -226,9 +226,9 @@ int main(void) {
   check_bytes("k", k, 4 * N);
   K(floyd(n, (void *)k))
   K(nuss(n, random_ints(n, 4), (void *)k))
-      K(knap(n, n, random_ints(n, 9), random_ints(n, 9), k))
-          K(chain(n, random_ints(n, 9), (void *)k)) K(sat(n, k))
-              seidel(3, n, (void *)a);
+  K(knap(n, n, random_ints(n, 9), random_ints(n, 9), k))
+  K(chain(n, random_ints(n, 9), (void *)k))
+  K(sat(n, k)) seidel(3, n, (void *)a);
   C(a) symm(n, n, (void *)a, D, D);
   C(a) trmm(n, n, D, (void *)a);
   C(a) cov(n, n, D, (void *)a, D);
