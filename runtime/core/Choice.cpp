@@ -25,6 +25,9 @@ constexpr double HostLaunch = 1.5e-6;
 constexpr double GpuThreadInstruction = 4e-9;
 constexpr double GpuInstruction = 0.5e-12; ///< With every lane busy.
 constexpr double GpuLaunch = 4e-6;
+/// On one core, through a driver. A server may offer a CPU.
+constexpr double CpuDriverInstruction = 4 * HostInstruction;
+constexpr double ColdRunSeconds = 0.05;
 
 struct Option {
   Device *On = nullptr;
@@ -45,7 +48,7 @@ public:
 
 private:
   Option estimate(Device *On, double Guess);
-  double guessGpu(const DeviceInfo &Info) const;
+  double guessDevice(const DeviceInfo &Info) const;
   const Option &pickHost();
   void considerStarting(double HostSeconds);
   bool pickAccelerator(double HostSeconds);
@@ -78,9 +81,11 @@ Option Chooser::estimate(Device *On, double Guess) {
   return {On, &Known, Known.samples() ? Known.rate() * Work : Guess};
 }
 
-double Chooser::guessGpu(const DeviceInfo &Info) const {
-  return Info.LinkSeconds + Launches * GpuLaunch +
-         Work * std::max(GpuThreadInstruction / Items, GpuInstruction);
+double Chooser::guessDevice(const DeviceInfo &Info) const {
+  double Instruction =
+      Info.IsGpu ? std::max(GpuThreadInstruction / Items, GpuInstruction)
+                 : CpuDriverInstruction / Info.ComputeUnits;
+  return Info.LinkSeconds + Launches * GpuLaunch + Work * Instruction;
 }
 
 /// How many times the serial loops' work host threads have to do.
@@ -141,8 +146,9 @@ bool Chooser::isWorthMoving(double Gain, double MoveCost) {
 }
 
 void Chooser::considerStarting(double HostSeconds) {
-  const DeviceInfo Typical;
-  double Gain = HostSeconds - guessGpu(Typical), Bytes = 0;
+  DeviceInfo Typical;
+  Typical.IsGpu = true;
+  double Gain = HostSeconds - guessDevice(Typical), Bytes = 0;
   if (Gain <= 0)
     return;
   for (Word I = 0; I < Run.Unit.NumSpans; ++I) {
@@ -164,10 +170,10 @@ bool Chooser::pickAccelerator(double HostSeconds) {
     const DeviceInfo &Info = On->info();
     if (On->isLost() || Run.Memo.Shunned.count(On))
       continue;
-    Option This = estimate(On, guessGpu(Info));
-    // One cold run must not rule a device out for good.
-    if (This.samples() < Timing::WarmSamples)
-      This.Seconds = std::min(This.Seconds, guessGpu(Info));
+    Option This = estimate(On, guessDevice(Info));
+    // One cold run must not rule a device out for good, if another is cheap.
+    if (This.samples() < Timing::WarmSamples && This.Seconds < ColdRunSeconds)
+      This.Seconds = std::min(This.Seconds, guessDevice(Info));
     if (This.Seconds >= HostSeconds && !Run.View.isResident())
       continue;
     if (bool IsNew;
