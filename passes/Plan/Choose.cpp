@@ -249,6 +249,8 @@ Error offload::chooseKernels(Plan &P, Plan::Goal Aim) {
   };
   if (!NeedsWhole)
     TryFree(Always);
+  if (Why && Why->Why == Reason::TooFewIterations)
+    return make_error<Refusal>(*Why);
   if (Free && !Free->hasHostLoops() && !Free->hasSerialLoops()) {
     adopt(P, std::move(*Free));
     return Error::success();
