@@ -16,6 +16,7 @@ extern cl_icd_dispatch Next;
 template <typename T, typename Function, typename... Keys>
 T query(Function Get, Keys... Key) {
   T Value = {};
+  // NOLINTNEXTLINE(bugprone-sizeof-expression): OpenCL's handles are pointers.
   return Get(Key..., sizeof(Value), &Value, nullptr) == CL_SUCCESS ? Value
                                                                    : T{};
 }

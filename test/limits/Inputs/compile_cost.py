@@ -45,7 +45,8 @@ def compile_cost(source, *compiler):
     """Processor seconds, peak bytes and diagnostics."""
     with tempfile.NamedTemporaryFile("w", suffix=".c") as file:
         print(HEAD + source, file=file, flush=True)
-        command = [*compiler, "-O1", "-c", file.name, "-o", os.devnull]
+        # LLVM's own optimiser takes ten seconds over the largest of these.
+        command = [*compiler, "-O0", "-c", file.name, "-o", os.devnull]
         child = subprocess.Popen(command, stderr=subprocess.PIPE, text=True)
         messages = child.stderr.read()
         _, status, usage = os.wait4(child.pid, 0)
