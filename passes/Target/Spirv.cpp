@@ -92,7 +92,7 @@ static Value *lowerClassTest(IRBuilder<> &B, Value *X, FPClassTest Classes) {
       {fcQNan, fcQNan, Quiet, Sign}};
   Value *Result = B.getFalse();
   for (const auto &[Positive, Negative, First, End] : Ranges)
-    for (auto [Class, Start] :
+    for (const auto &[Class, Start] :
          {std::pair(Positive, First), std::pair(Negative, First | Sign)})
       if (Classes & Class)
         Result = B.CreateOr(B.CreateICmpULT(B.CreateSub(Bits, B.getInt(Start)),
