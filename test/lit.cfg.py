@@ -33,6 +33,8 @@ env["PATH"] = os.pathsep.join(
     ]
 )
 env["HOME"] = os.environ.get("HOME", "/")
+# build/env.sh would hide a program that cannot find the runtime by itself.
+env.pop("LD_LIBRARY_PATH", None)
 env["LANG"] = "C.UTF-8"
 env["PYTHONDONTWRITEBYTECODE"] = "1"
 env["OFFLOAD_CACHE_DIR"] = str(build / "test/cache/offload")

@@ -108,5 +108,7 @@ class Comparison:
                 for right, seen in zip_longest(wanted.stdout.split("\n"), got.stdout.split("\n")):
                     if right != seen:
                         return Verdict(f"wrong on {device}", f"printed {seen}, should be {right}")
-                verdicts.append(count_parallel(programs, json.loads(report.read_text())["regions"]))
+                # Reducing may leave a program that enters no region.
+                regions = json.loads(report.read_text())["regions"] if report.exists() else []
+                verdicts.append(count_parallel(programs, regions))
             return min(verdicts, key=lambda verdict: verdict.parallel_nests)

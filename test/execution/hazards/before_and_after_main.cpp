@@ -1,7 +1,12 @@
 // Regions run in a global's constructor, and in a destructor and an atexit
 // handler registered before the first region.
 //
-// RUN: %differential %s --parallel
+// Those two come after a driver's own exit handlers, so only host threads can
+// still take them.
+//
+// RUN: %differential %s --parallel --devices cpu
+// RUN: %if opencl %{ %differential %s --devices opencl --launched \
+// RUN:   --serial process-exiting %}
 
 #include "check.h"
 #include <offload.h>
