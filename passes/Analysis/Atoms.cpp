@@ -90,6 +90,14 @@ bool Atoms::isInvariant(const Polynomial &P) const {
   return all_of(P, [&](const auto &Term) { return isInvariant(Term.first); });
 }
 
+bool Atoms::hasVariant(const Polynomial &P) const {
+  return any_of(P, [&](const auto &Term) {
+    return any_of(Term.first, [&](unsigned Factor) {
+      return All[Factor].Kind == Atom::Variant;
+    });
+  });
+}
+
 bool Atoms::isExact(const Polynomial &P) {
   return all_of(linearize(P), [&](const auto &Term) {
     return Term.first.empty() || All[Term.first[0]].Exact;

@@ -64,6 +64,7 @@ public:
 
   bool isInvariant(const Monomial &M) const;
   bool isInvariant(const Polynomial &P) const;
+  bool hasVariant(const Polynomial &P) const;
   bool isExact(const Polynomial &P);
 
   /// Whether anything but the counter changes P within the loop.

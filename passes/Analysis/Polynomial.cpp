@@ -41,6 +41,18 @@ Polynomial Polynomial::operator*(const Polynomial &Other) const {
   return Result;
 }
 
+Polynomial Polynomial::substitute(unsigned Atom, const Polynomial &By) const {
+  Polynomial Result;
+  Result.Valid = Valid;
+  for (const auto &[Factors, Coefficient] : Sum) {
+    Polynomial Product(Coefficient);
+    for (unsigned Factor : Factors)
+      Product = Product * (Factor == Atom ? By : atom(Factor));
+    Result = Result + Product;
+  }
+  return Result;
+}
+
 std::pair<Polynomial, Polynomial>
 Polynomial::divide(const Polynomial &Divisor) const {
   const Monomial &Lead = Divisor.leading().first;

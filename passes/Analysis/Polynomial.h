@@ -39,6 +39,8 @@ public:
   /// returns the quotient and what is left.
   std::pair<Polynomial, Polynomial> divide(const Polynomial &Divisor) const;
 
+  Polynomial substitute(unsigned Atom, const Polynomial &By) const;
+
   /// The greatest common divisor of the coefficients.
   int64_t content() const;
   Polynomial dividedBy(int64_t Factor) const;

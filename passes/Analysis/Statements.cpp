@@ -298,6 +298,13 @@ void Splitter::add(ArrayRef<BasicBlock *> Blocks, Loop &L,
   }
 }
 
+size_t Statement::size() const {
+  size_t Instructions = 0;
+  for (BasicBlock *Block : Blocks)
+    Instructions += Block->size();
+  return Instructions;
+}
+
 Statements offload::splitIntoStatements(Model &M, Granularity Grain) {
   Splitter Cutter(M, Grain);
   Loop &Root = M.U.root();

@@ -23,6 +23,9 @@ struct Statement {
   llvm::SmallSetVector<llvm::Value *, 8> Parameters;
   /// How deep the loops inside it nest, not counting very short ones.
   unsigned InnerDepth = 0;
+
+  /// In instructions.
+  size_t size() const;
 };
 
 using Statements = llvm::SmallVector<Statement, 0>;

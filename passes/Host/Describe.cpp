@@ -33,6 +33,18 @@ static abi::Word fillPattern(const Sharing &Share) {
       .getZExtValue();
 }
 
+/// abi::Kernel's Block, Group and Tile.
+static std::array<unsigned, 7> shapeOf(const KernelPlan &K) {
+  if (K.Tile) {
+    auto [X, Y] = K.Tile->Sides;
+    return {0, 0, X.Threads, Y.Threads, X.size(), Y.size(), K.Tile->Strip};
+  }
+  std::array<unsigned, 7> Shape{};
+  if (K.Block)
+    Shape[K.Block->Step.FirstAxis] = K.Block->Lanes;
+  return Shape;
+}
+
 static Fields describeKernels(Plan &P, const Images &Code, Runtime &RT,
                               const Function &Caller) {
   Fields Result;
@@ -48,14 +60,13 @@ static Fields describeKernels(Plan &P, const Images &Code, Runtime &RT,
       Flags |= abi::KernelFolds;
     if (K.Uneven)
       Flags |= abi::KernelUneven;
+    if (K.Tile && K.Tile->OnlyIfNarrow)
+      Flags |= abi::KernelTiledIfNarrow;
     for (abi::Word Number :
          {Flags, K.Arrays, abi::Word(K.words()), abi::Word(K.Grid.size()),
           abi::Word(8) * stateWords(P)})
       Result.push_back(RT.word(Number));
-    KernelPlan::Tiling Tile = K.Tile.value_or(KernelPlan::Tiling{});
-    for (unsigned Number :
-         {Tile.Group[0], Tile.Group[1], Tile.Group[0] * Tile.Lanes[0],
-          Tile.Group[1] * Tile.Lanes[1]})
+    for (unsigned Number : shapeOf(K))
       Result.push_back(RT.word(Number));
     if (P.Slices[Index])
       for (auto [Bit, Span] : enumerate(P.Slices[Index]->Spans))
@@ -130,6 +141,8 @@ Constant *offload::describeUnit(Plan &P, const Images &Code,
                     RT.word(P.Kernels.size()),
                     RT.record(describeKernels(P, Code, RT, Caller)),
                     emitDriver(P, RT, Caller), Image(Code.Ptx),
-                    Image(Code.Spirv), RT.word(Code.Spirv.size()), RT.null()},
+                    Image(Code.Spirv), RT.word(Code.Spirv.size()),
+                    Image(Code.TiledSpirv), RT.word(Code.TiledSpirv.size()),
+                    RT.null()},
                    /*Writable=*/true);
 }

@@ -60,6 +60,15 @@ static DebugLoc serialLoopOf(const KernelPlan &K, Model &M) {
   return S.Parent->getStartLoc();
 }
 
+/// At most, of the loop that a tile cuts into strips.
+static Value *emitStagedTrips(Emitter &Emit, const Plan &P,
+                              const TilePlan &Tile) {
+  for (auto [L, Cost] : zip(P.M.U.Loops.getLoopsInPreorder(), P.Costs))
+    if (L == Tile.Stages[0].Along && !Cost.LastCount.is_null())
+      return Emit.count(Cost.LastCount);
+  return Emit.B.getInt64(Tile.Strip);
+}
+
 Function *offload::emitDriver(Plan &P, Runtime &RT, const Function &Caller) {
   IRBuilder<> B(RT.M.getContext());
   Function *F = startFunction(B, RT.M, "offload.driver", B.getVoidTy(),
@@ -97,6 +106,8 @@ Function *offload::emitDriver(Plan &P, Runtime &RT, const Function &Caller) {
               Emit.subtract(Emit.emit(Axis.Most), Origin), B.getInt64(1)));
           Passed.append({Origin, Extents.back()});
         }
+        if (K.Tile)
+          Passed.push_back(emitStagedTrips(Emit, P, *K.Tile));
         Extents.resize(3, B.getInt64(1));
         if (K.Grid.empty() && K.ThreadDepth)
           RT.call(B, "serial_launch",

@@ -35,7 +35,7 @@ static SmallVector<std::string> techniques(const Plan &P) {
   if (P.Rescheduled)
     Result.push_back("rescheduled");
   if (any_of(P.Kernels, [](const KernelPlan &K) { return K.Tile.has_value(); }))
-    Result.push_back("tiled in registers");
+    Result.push_back("tiled in shared memory");
   if (P.Searches)
     Result.push_back("a parallel search");
   std::map<StringRef, size_t> Folds;
@@ -68,8 +68,7 @@ static StringRef roleOf(const Plan &P, const Loop &L) {
   for (const KernelPlan &K : P.Kernels)
     for (auto [S, Times] : zip(K.Body, K.Times)) {
       auto Moves = [&, &Times = Times](const KernelPlan::Level &Level) {
-        return isl_pw_aff_involves_dims(Times[Level.Index].get(), isl_dim_in,
-                                        Depth, 1) == 1;
+        return involves(Times[Level.Index], Depth);
       };
       OnGrid |= L.contains(S->Parent) && any_of(K.Grid, Moves);
       OnHost |= L.contains(S->Parent) && any_of(K.Host, Moves);

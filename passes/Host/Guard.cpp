@@ -62,16 +62,8 @@ Value *offload::emitRowsOverlap(Emitter &Emit, const Plan &P) {
   return Overlaps;
 }
 
-/// One more than the function's value, and zero where it has none.
-static Value *emitCount(Emitter &Emit, const isl::pw_aff &Last) {
-  IRBuilder<> &B = Emit.B;
-  return B.CreateSelect(Emit.contains(Last.domain().params()),
-                        B.CreateAdd(Emit.emit(Last), B.getInt64(1)),
-                        B.getInt64(0));
-}
-
 Value *offload::emitTrips(Emitter &Emit, const Plan &P) {
-  return emitCount(Emit, P.LastCount);
+  return Emit.count(P.LastCount);
 }
 
 static Value *toReal(Emitter &Emit, Value *Count) {
@@ -97,7 +89,7 @@ Value *offload::emitWork(Emitter &Emit, const Plan &P) {
   for (const LoopCost &Cost : P.Costs) {
     Value *Trips = Real(UnknownTrips);
     if (!Cost.LastCount.is_null())
-      Trips = B.CreateFMul(toReal(Emit, emitCount(Emit, Cost.LastCount)),
+      Trips = B.CreateFMul(toReal(Emit, Emit.count(Cost.LastCount)),
                            Real(Cost.Fill));
     Iterations.push_back(
         Cost.Parent ? B.CreateFMul(Iterations[*Cost.Parent], Trips) : Trips);

@@ -51,6 +51,21 @@ std::unique_ptr<Module> offload::deviceModule(Plan &P, const Function &Caller,
   return Kernels;
 }
 
+static bool isTiled(const Function &F) {
+  return F.hasFnAttribute(neutral::Tiled);
+}
+
+static void dropTiles(Module &Kernels) {
+  for (Function &F : make_early_inc_range(Kernels))
+    if (isTiled(F))
+      F.eraseFromParent();
+  for (GlobalVariable &Stage : make_early_inc_range(Kernels.globals())) {
+    Stage.removeDeadConstantUsers();
+    if (Stage.use_empty())
+      Stage.eraseFromParent();
+  }
+}
+
 Expected<Images> offload::compileImages(Plan &P, Function &Caller,
                                         const Remarks *Tell) {
   Session &S = P.M.U.S;
@@ -64,11 +79,16 @@ Expected<Images> offload::compileImages(Plan &P, Function &Caller,
     return refuse(Reason::NoTarget, nullptr,
                   "its kernels came out invalid: " + Problem);
 
-  std::optional<Isolated> Ptx, Spirv;
+  std::optional<Isolated> Ptx, Spirv, TiledSpirv;
   if (S.Opts.Ptx)
     Ptx.emplace([&] { return emitPtx(*Kernels, S.Opts); });
   if (S.Opts.Spirv)
-    Spirv.emplace([&] { return emitSpirv(*Kernels, S); });
+    Spirv.emplace([&] {
+      dropTiles(*Kernels);
+      return emitSpirv(*Kernels, S);
+    });
+  if (S.Opts.Spirv && any_of(*Kernels, isTiled))
+    TiledSpirv.emplace([&] { return emitSpirv(*Kernels, S); });
   if (S.Opts.Cpu) {
     Code.Host = generateKernels(P, Host, Flavor::Host, Name);
     for (Entries &Each : Code.Host)
@@ -91,6 +111,7 @@ Expected<Images> offload::compileImages(Plan &P, Function &Caller,
   };
   Collect(Ptx, Code.Ptx, "PTX", ".ptx");
   Collect(Spirv, Code.Spirv, "SPIR-V", ".spv");
+  Collect(TiledSpirv, Code.TiledSpirv, "tiled SPIR-V", ".tiled.spv");
   if (Code.Ptx.empty() && Code.Spirv.empty() && Code.Host.empty())
     return refuse(Reason::NoTarget, nullptr, Problem);
   return Code;

@@ -11,7 +11,7 @@ namespace offload {
 
 /// A unit's code for each target; what is missing is empty.
 struct Images {
-  std::string Ptx, Spirv;
+  std::string Ptx, Spirv, TiledSpirv;
   llvm::SmallVector<Entries, 0> Host;
   /// Of the device entries.
   llvm::SmallVector<std::array<std::string, abi::NumEntries>, 0> Names;

@@ -25,8 +25,7 @@ AccessEmitter::AccessEmitter(Entry &E) : E(E), B(E.B), P(E.P) {
     Others.push_back(MDNode::get(B.getContext(), Apart));
   }
   MDNode *Lanes = Metadata.createAnonymousAliasScopeDomain();
-  for (unsigned Lane = 0;
-       E.K.Tile && Lane < E.K.Tile->Lanes[0] * E.K.Tile->Lanes[1]; ++Lane)
+  for (unsigned Lane = 0; E.K.Block && Lane < E.K.Block->Lanes; ++Lane)
     LaneScopes.push_back(Metadata.createAnonymousAliasScope(Lanes));
 }
 
@@ -37,9 +36,9 @@ Value *AccessEmitter::plainAccess(const AccessSite &Site, Value *Pointer,
   if (Site.Stored)
     Result = B.CreateAlignedStore(Site.Stored, Pointer, Alignment);
   else
-    Result = B.CreateAlignedLoad(A.Inst->getType(), Pointer, Alignment);
+    Result = B.CreateAlignedLoad(getLoadStoreType(A.Inst), Pointer, Alignment);
   MDNode *Own = Scopes[A.Array], *Apart = Others[A.Array];
-  // Lanes are independent, so each can keep its running sum in a register.
+  // Lanes are independent, so their accesses can be merged.
   if (Site.Lane && P.M.Arrays[A.Array].Written) {
     SmallVector<Metadata *> Rest = LaneScopes;
     Rest.erase(Rest.begin() + *Site.Lane);
@@ -231,7 +230,22 @@ Value *AccessEmitter::sharedAccess(const AccessSite &Site) {
   }
   if (P.Shares[A.Array].Kind == Sharing::Claimed)
     claim(Site);
-  return plainAccess(Site, inBuffer(Site), getLoadStoreAlignment(A.Inst));
+  return plainAccess(Site, inBuffer(Site),
+                     std::max(Site.Alignment, getLoadStoreAlignment(A.Inst)));
+}
+
+Value *AccessEmitter::loadIfPresent(const AccessSite &Site) {
+  const Access &A = P.M.Accesses[Site.Index];
+  Entry::ArrayArguments &In = E.Arrays[A.Array];
+  Value *Distance = B.CreateFreeze(
+      B.CreateAdd(B.CreateSub(Site.Base, In.Origin), Site.Offset));
+  // What is no element may have any alignment.
+  Align Alignment = getLoadStoreAlignment(A.Inst);
+  if (A.Table || P.M.Unknowns->hasVariant(A.Offset))
+    Distance = B.CreateAnd(Distance, -Alignment.value());
+  Distance = B.CreateSelect(isOutside(B, Distance, In.Bytes, A.Bytes),
+                            B.getInt64(0), Distance);
+  return plainAccess(Site, B.CreatePtrAdd(In.Buffer, Distance), Alignment);
 }
 
 Value *AccessEmitter::emit(const AccessSite &Site) {

@@ -9,15 +9,19 @@ namespace offload {
 
 /// One execution of an access, in terms of the kernel's values.
 struct AccessSite {
+  AccessSite(unsigned Index, llvm::Value *Base, llvm::Value *Offset)
+      : Index(Index), Base(Base), Offset(Offset) {}
+
   unsigned Index;    ///< In the model.
   llvm::Value *Base; ///< A host address.
   llvm::Value *Offset;
-  llvm::Value *Stored; ///< Null for a load.
+  llvm::Value *Stored = nullptr; ///< Null for a load.
   /// Whether this is the last iteration; for private arrays.
-  llvm::Value *IsLast;
+  llvm::Value *IsLast = nullptr;
   /// Where to go if the iteration cannot go on.
-  llvm::BasicBlock *Abandon;
+  llvm::BasicBlock *Abandon = nullptr;
   std::optional<unsigned> Lane; ///< Among instances that run in lockstep.
+  llvm::Align Alignment;        ///< If more is known than the source says.
 };
 
 class AccessEmitter {
@@ -26,6 +30,9 @@ public:
 
   /// Returns the loaded value. The builder may end up in another block.
   llvm::Value *emit(const AccessSite &Site);
+
+  /// For a tile: any value, if the address is outside the array's buffer.
+  llvm::Value *loadIfPresent(const AccessSite &Site);
 
   /// The body of abi::EntryMerge.
   void mergeReplicas();

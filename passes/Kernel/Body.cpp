@@ -8,7 +8,7 @@ using namespace llvm;
 using namespace offload;
 
 BodyEmitter::BodyEmitter(Entry &E, States &Folds, bool IsCounting)
-    : E(E), B(E.B), M(E.P.M), Folds(Folds), Accesses(E),
+    : Accesses(E), E(E), B(E.B), M(E.P.M), Folds(Folds),
       IsCounting(IsCounting) {}
 
 Value *BodyEmitter::induction(PHINode &Phi, const Induction &Steps) {
@@ -78,8 +78,9 @@ Value *BodyEmitter::copyAccess(Instruction &I) {
   if (IsCounting &&
       (Stored || M.FromScan.contains(&I) || Share != Sharing::Disjoint))
     return Stored ? nullptr : Constant::getNullValue(I.getType());
-  AccessSite Site{M.AccessIndex[&I], B.getInt64(0), nullptr, Stored,
-                  nullptr,           Abandon,       {}};
+  AccessSite Site(M.AccessIndex[&I], B.getInt64(0), nullptr);
+  Site.Stored = Stored;
+  Site.Abandon = Abandon;
   if (Lanes.size() > 1)
     Site.Lane = Lane - Lanes.data();
   if (Target.Table)
@@ -87,20 +88,16 @@ Value *BodyEmitter::copyAccess(Instruction &I) {
   else if (!Target.Temporary)
     Site.Base = toWord(B, E.parameter(Target.Base));
   // The guard has ruled out wrapping, and LLVM optimises this form far better.
-  bool IsPolynomial = all_of(A.Offset, [&](const auto &Term) {
-    return all_of(Term.first, [&](unsigned Factor) {
-      return (*M.Unknowns)[Factor].Kind != Atom::Variant;
-    });
-  });
-  Site.Offset = IsPolynomial && A.Proven ? E.Emit.emit(A.Offset)
-                                         : valueOf(accessOffset(I));
+  Site.Offset = A.Proven && !M.Unknowns->hasVariant(A.Offset)
+                    ? E.Emit.emit(A.Offset)
+                    : valueOf(accessOffset(I));
   if (Share == Sharing::Private) {
     Value *Total = B.getInt64(1);
     for (Value *Extent : E.Extents)
       Total = E.Emit.multiply(Total, Extent);
     Site.IsLast = B.CreateICmpEQ(iteration(), Total);
   }
-  return Accesses.emit(Site);
+  return Route ? Route(Site) : Accesses.emit(Site);
 }
 
 Value *BodyEmitter::copyCall(CallInst &Call) {
@@ -150,7 +147,7 @@ Value *BodyEmitter::copy(Instruction &I) {
     Operand = valueOf(Operand);
   B.Insert(Copy);
   // With values that the serial code never saw, nothing may be undefined.
-  if (E.P.Speculates) {
+  if (E.P.Speculates || HasIdleLanes) {
     Copy->dropPoisonGeneratingFlags();
     if (Copy->isIntDivRem() && !isa<Constant>(Copy->getOperand(1)))
       makeDivisionSafe(*Copy);
@@ -163,7 +160,7 @@ Value *BodyEmitter::copy(Instruction &I) {
 void BodyEmitter::countIterations(Loop &L) {
   constexpr uint64_t WatchMask = 1023;
   PHINode *Counter = B.CreatePHI(B.getInt64Ty(), 2);
-  InnerCounters.push_back({&L, Counter});
+  InnerLoops.push_back({&L, Counter, nullptr, nullptr});
   E.Emit.bind((*M.Unknowns)[M.Values->counter(L)].Id, Counter);
   const Domains::LoopBounds &Bounds = M.Blocks->bounds(L);
   if (E.P.Fallible && !(Bounds.Counted && Bounds.Bounded))
@@ -223,9 +220,11 @@ void BodyEmitter::connectPhis() {
             cast<PHINode>(Lane->Copies[&Phi])
                 ->addIncoming(valueOf(Option), EndOf(From));
         });
-  for (auto [L, Counter] : InnerCounters) {
+  for (auto &[L, Counter, Preheader, HeaderEnd] : InnerLoops) {
+    Preheader = EndOf(L->getLoopPreheader());
+    HeaderEnd = Ends[L->getHeader()];
     B.SetInsertPoint(Ends[L->getLoopLatch()]->getTerminator());
-    Counter->addIncoming(B.getInt64(0), EndOf(L->getLoopPreheader()));
+    Counter->addIncoming(B.getInt64(0), Preheader);
     Counter->addIncoming(B.CreateNSWAdd(Counter, B.getInt64(1)),
                          B.GetInsertBlock());
   }
@@ -267,14 +266,16 @@ void BodyEmitter::prepareLane() {
 }
 
 void BodyEmitter::emit(const Statement &S,
-                       ArrayRef<SmallVector<Value *, 4>> Instances) {
+                       ArrayRef<SmallVector<Value *, 4>> Instances,
+                       Router Through) {
   Current = &S;
+  Route = Through;
   Lanes.clear();
   for (ArrayRef<Value *> Counters : Instances)
     Lanes.emplace_back().Counters = Counters;
   Starts.clear();
   Ends.clear();
-  InnerCounters.clear();
+  InnerLoops.clear();
   Complete = E.Emit.newBlock();
   Abandon = E.Emit.newBlock();
   for (BasicBlock *Block : S.Blocks)

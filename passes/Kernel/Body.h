@@ -10,16 +10,31 @@ namespace offload {
 
 class BodyEmitter {
 public:
+  /// Makes an access in place of AccessEmitter::emit.
+  using Router = llvm::function_ref<llvm::Value *(AccessSite)>;
+
   /// With IsCounting, only what a scan's steps need is emitted.
   BodyEmitter(Entry &E, States &Folds, bool IsCounting);
 
   /// Instances with these counters, at the builder's position. Several must be
   /// independent and take the same branches, and then run in lockstep.
   void emit(const Statement &S,
-            llvm::ArrayRef<llvm::SmallVector<llvm::Value *, 4>> Instances);
+            llvm::ArrayRef<llvm::SmallVector<llvm::Value *, 4>> Instances,
+            Router Through = nullptr);
 
   /// Where a thread goes when its search has ended.
   llvm::BasicBlock *Finish = nullptr;
+  /// Whether some instances may lie outside the domain, and see any values.
+  bool HasIdleLanes = false;
+  AccessEmitter Accesses;
+
+  /// The copy of a loop in the statement that was emitted last.
+  struct InnerLoop {
+    llvm::Loop *Original;
+    llvm::PHINode *Counter;
+    llvm::BasicBlock *Preheader, *HeaderEnd;
+  };
+  llvm::SmallVector<InnerLoop, 2> InnerLoops;
 
 private:
   llvm::Value *valueOf(llvm::Value *Original);
@@ -40,7 +55,6 @@ private:
   llvm::IRBuilder<> &B;
   Model &M;
   States &Folds;
-  AccessEmitter Accesses;
   const bool IsCounting;
   llvm::DenseMap<llvm::AllocaInst *, llvm::AllocaInst *> Locals;
 
@@ -50,10 +64,10 @@ private:
     llvm::DenseMap<llvm::Value *, llvm::Value *> Copies;
   };
   const Statement *Current = nullptr;
+  Router Route;
   llvm::SmallVector<Instance, 1> Lanes;
   Instance *Lane = nullptr;
   llvm::DenseMap<llvm::BasicBlock *, llvm::BasicBlock *> Starts, Ends;
-  llvm::SmallVector<std::pair<llvm::Loop *, llvm::PHINode *>> InnerCounters;
   llvm::BasicBlock *Before = nullptr, *Complete = nullptr, *Abandon = nullptr;
 };
 

@@ -76,6 +76,8 @@ void Entry::declare(Module &Into, const Twine &Name,
     if (!(K.Arrays >> Index & 1))
       continue;
     Types.append({Buffer, Word});
+    if (K.Tile)
+      Types.push_back(Word);
     if (arrayFlags(P, Index) & abi::WindowFlags)
       Types.append({Word, Word});
     if (arrayFlags(P, Index) & abi::AuxFlags)
@@ -115,6 +117,8 @@ Entry::Entry(Plan &P, const KernelPlan &K, Module &Into, Flavor For,
       continue;
     A.Buffer = Next();
     A.Origin = Next();
+    if (K.Tile)
+      A.Bytes = Next();
     if (arrayFlags(P, Index) & abi::WindowFlags) {
       A.Begin = Next();
       A.Size = Next();
@@ -170,6 +174,14 @@ Value *Entry::threadIndex(unsigned Axis) {
 Value *Entry::threadCount(unsigned Axis) {
   return For == Flavor::Host ? F->getArg(2)
                              : askDevice(B, neutral::ThreadCount, Axis);
+}
+
+Value *Entry::groupIndex(unsigned Axis) {
+  return askDevice(B, neutral::GroupIndex, Axis);
+}
+
+Value *Entry::groupCount(unsigned Axis) {
+  return askDevice(B, neutral::GroupCount, Axis);
 }
 
 void Entry::returnUnless(Value *Condition) {

@@ -16,7 +16,7 @@ public:
         const llvm::Twine &Name);
 
   struct ArrayArguments {
-    llvm::Value *Buffer, *Origin, *Begin, *Size, *Aux, *Replicas;
+    llvm::Value *Buffer, *Origin, *Bytes, *Begin, *Size, *Aux, *Replicas;
     llvm::Value *SliceBytes;
   };
   struct ControlArguments {
@@ -28,6 +28,8 @@ public:
 
   llvm::Value *threadIndex(unsigned Axis = 0);
   llvm::Value *threadCount(unsigned Axis = 0);
+  llvm::Value *groupIndex(unsigned Axis);
+  llvm::Value *groupCount(unsigned Axis);
 
   /// Leaves the function unless the condition holds.
   void returnUnless(llvm::Value *Condition);

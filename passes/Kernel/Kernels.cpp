@@ -1,7 +1,10 @@
 //===- Kernels.cpp - Target-neutral kernels from a plan -------------------===//
 
 #include "Kernel/Kernels.h"
+#include "Kernel/Blocks.h"
+#include "Kernel/Tiles.h"
 #include "Kernel/Traversal.h"
+#include "llvm/IR/Verifier.h"
 
 using namespace llvm;
 using namespace offload;
@@ -18,8 +21,16 @@ static void emitPlain(Entry &E) {
       E.returnUnless(E.B.CreateIsNull(E.threadIndex(Axis)));
   if (E.For == Flavor::Host && !E.K.Grid.empty())
     Walk.contiguous(E.threadCount());
+  else if (E.K.Block)
+    walkBlocks(E, Body, *E.K.Block);
   else
-    Walk.overGrid(E.K.Grid.size());
+    Walk.overGrid();
+}
+
+static void emitTiled(Entry &E, const TilePlan &Tile) {
+  States None(E);
+  BodyEmitter Body(E, None, /*IsCounting=*/false);
+  walkTiles(E, Body, Tile);
 }
 
 static void emitFold(Entry &E, bool IsCounting) {
@@ -59,11 +70,15 @@ SmallVector<Entries, 0> offload::generateKernels(Plan &P, Module &Into,
       Entry E(P, K, Into, For, Name + Suffix);
       Emit(E);
       E.B.CreateRetVoid();
+      assert(!verifyFunction(*E.F, &errs()));
       P.M.U.S.Passes.simplify(*E.F);
       Own[Which] = E.F;
     };
     Define(abi::EntryMain, "",
            [&](Entry &E) { P.Folds ? emitFold(E, false) : emitPlain(E); });
+    if (const TilePlan *Tile = K.Tile ? &*K.Tile : nullptr;
+        Tile && For == Flavor::Device)
+      Define(abi::EntryTiled, "_tiled", [&](Entry &E) { emitTiled(E, *Tile); });
     if (stateWords(P))
       Define(abi::EntryCombine, "_combine",
              [](Entry &E) { States(E).combineLevel(false); });

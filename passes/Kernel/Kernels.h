@@ -10,9 +10,18 @@ namespace offload {
 
 /// What the generated code asks of a device. Targets replace these calls.
 namespace neutral {
-constexpr unsigned GlobalSpace = 1;
+constexpr unsigned GlobalSpace = 1, SharedSpace = 3;
 constexpr llvm::StringLiteral ThreadIndex = "offload.thread.index"; ///< (axis)
 constexpr llvm::StringLiteral ThreadCount = "offload.thread.count"; ///< (axis)
+constexpr llvm::StringLiteral GroupIndex = "offload.group.index";   ///< (axis)
+constexpr llvm::StringLiteral GroupCount = "offload.group.count";   ///< (axis)
+/// The thread's place in its group, by axis. No call is merged with another, so
+/// what is computed from one need not wait in registers for the next.
+constexpr llvm::StringLiteral PlaceInGroup = "offload.group.place";
+/// Waits for the whole work-group, and for its stores to shared memory.
+constexpr llvm::StringLiteral Barrier = "offload.barrier";
+/// The attribute of an abi::EntryTiled.
+constexpr llvm::StringLiteral Tiled = "offload-tiled";
 } // namespace neutral
 
 enum class Flavor {

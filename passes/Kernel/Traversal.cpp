@@ -39,7 +39,6 @@ isl::union_map Traversal::schedule(const isl::set *Run) {
   return Schedule;
 }
 
-/// What holds in any thread.
 isl::set Traversal::context(bool HasRun) {
   isl::set Context = K.Launches;
   for (const KernelPlan::Axis &Axis : drop_begin(K.Grid, HasRun)) {
@@ -57,20 +56,21 @@ isl::set Traversal::context(bool HasRun) {
   return Context;
 }
 
-const Statement &Traversal::statement(const isl::id &Name) {
-  return **find_if(K.Body, [&](const Statement *S) {
-    return S->Domain.get_tuple_id().get() == Name.get();
-  });
+unsigned Traversal::indexOf(const isl::id &Name) const {
+  return find_if(K.Body,
+                 [&](const Statement *S) {
+                   return S->Domain.get_tuple_id().get() == Name.get();
+                 }) -
+         K.Body.begin();
 }
 
 void Traversal::runInstances(const isl::set *Run) {
   E.Emit.scan(schedule(Run), context(Run),
               [&](const isl::id &Name, Emitter::Counters Of) {
-                Body.emit(statement(Name), Of());
+                Body.emit(*K.Body[indexOf(Name)], Of());
               });
 }
 
-/// Most threads make one pass, so unrolling it would only cost registers.
 void Traversal::rolledLoop(Value *First, Value *End, Value *Step,
                            function_ref<void(Value *)> Visit) {
   E.Emit.loop(First, End, Step, Visit);
@@ -84,99 +84,49 @@ void Traversal::rolledLoop(Value *First, Value *End, Value *Step,
           {MDNode::get(C, MDString::get(C, "llvm.loop.unroll.disable"))}));
 }
 
-/// The part of an axis that this launch covers.
 std::pair<Value *, Value *> Traversal::range(unsigned Axis) {
   if (Axis + 1 == K.Grid.size())
     return {E.Control.First, E.Control.Last};
   return {B.getInt64(0), E.Extents[Axis]};
 }
 
-void Traversal::overGrid(unsigned Axes) {
-  if (!Axes)
-    return runInstances();
-  if (Axes == 2 && K.Tile)
-    return overTiles();
-  unsigned Axis = Axes - 1;
+void Traversal::overAxes(unsigned From, unsigned To,
+                         function_ref<void()> Visit) {
+  if (From >= To)
+    return Visit();
+  unsigned Axis = To - 1;
   auto [First, End] = range(Axis);
   rolledLoop(E.Emit.add(First, E.threadIndex(Axis)), End, E.threadCount(Axis),
              [&](Value *Step) {
                bindAxis(Axis, Step);
-               overGrid(Axis);
+               overAxes(From, Axis, Visit);
              });
 }
 
-/// The thread's points are a work-group apart, so that neighbouring threads
-/// still take neighbouring ones. They run in lockstep if all exist, and else in
-/// turn.
-void Traversal::runBlock(Value *X, Value *Y) {
-  const KernelPlan::Tiling &Tile = *K.Tile;
-  Value *Corner[2] = {X, Y}, *Ends[2];
-  auto At = [&](unsigned Axis, unsigned Lane) {
-    return E.Emit.add(Corner[Axis],
-                      B.getInt64(uint64_t(Lane) * Tile.Group[Axis]));
-  };
-  auto BindLane = [&](unsigned Column, unsigned Row) {
-    bindAxis(0, At(0, Column));
-    bindAxis(1, At(1, Row));
-  };
-  Value *IsFull = B.getTrue();
-  for (unsigned Axis : {0, 1}) {
-    Ends[Axis] = E.Emit.min(At(Axis, Tile.Lanes[Axis]), range(Axis).second);
-    IsFull = B.CreateAnd(
-        IsFull, B.CreateICmpSLT(At(Axis, Tile.Lanes[Axis] - 1), Ends[Axis]));
-  }
-  isl::set Known = context(false);
-  for (unsigned Column : {0U, Tile.Lanes[0] - 1}) // The points are convex.
-    for (unsigned Row : {0U, Tile.Lanes[1] - 1}) {
-      BindLane(Column, Row);
-      IsFull = B.CreateAnd(IsFull, E.Emit.contains(Tile.Points.gist(Known)));
-    }
-
-  Value *Origins[2] = {E.Emit.add(E.Origins[0], X),
-                       E.Emit.add(E.Origins[1], Y)};
-  auto BindFirst = [&] {
-    for (unsigned Axis : {0, 1})
-      E.Emit.bind(K.Grid[Axis].Id, Origins[Axis]);
-  };
-  E.Emit.when(IsFull, [&] {
-    BindFirst();
-    E.Emit.scan(schedule(nullptr), Known.intersect(Tile.Points.gist(Known)),
-                [&](const isl::id &Name, Emitter::Counters Of) {
-                  SmallVector<SmallVector<Value *, 4>, 0> Lanes;
-                  for (unsigned Row = 0; Row < Tile.Lanes[1]; ++Row)
-                    for (unsigned Column = 0; Column < Tile.Lanes[0];
-                         ++Column) {
-                      BindLane(Column, Row);
-                      Lanes.push_back(Of());
-                    }
-                  Body.emit(statement(Name), Lanes);
-                  BindFirst();
-                });
-  });
-  E.Emit.when(B.CreateNot(IsFull), [&] {
-    rolledLoop(Y, Ends[1], B.getInt64(Tile.Group[1]), [&](Value *Row) {
-      bindAxis(1, Row);
-      rolledLoop(X, Ends[0], B.getInt64(Tile.Group[0]), [&](Value *Column) {
-        bindAxis(0, Column);
-        runInstances();
-      });
-    });
-  });
+void Traversal::overGrid() {
+  overAxes(0, K.Grid.size(), [&] { runInstances(); });
 }
 
-void Traversal::overTiles() {
-  auto OverAxis = [&](unsigned Axis, function_ref<void(Value *)> Visit) {
-    Value *Group = B.getInt64(K.Tile->Group[Axis]),
-          *Lanes = B.getInt64(K.Tile->Lanes[Axis]);
-    Value *Thread = E.threadIndex(Axis), *InGroup = B.CreateURem(Thread, Group);
-    auto [First, End] = range(Axis);
-    First =
-        E.Emit.add(First, E.Emit.multiply(B.CreateSub(Thread, InGroup), Lanes));
-    rolledLoop(E.Emit.add(First, InGroup), End,
-               E.Emit.multiply(E.threadCount(Axis), Lanes), Visit);
-  };
-  OverAxis(1,
-           [&](Value *Y) { OverAxis(0, [&](Value *X) { runBlock(X, Y); }); });
+isl::map Traversal::timesOf(const isl::set &Instances,
+                            ArrayRef<isl::pw_aff> Times) {
+  isl::map Result = isl::map::from_domain(Instances);
+  for (const isl::pw_aff &Time : Times)
+    Result = Result.flat_range_product(isl::map::from_pw_aff(Time));
+  return Result;
+}
+
+isl::set Traversal::anyPoint(const Lockstep &Step, isl::set Within) {
+  Within = Within.intersect(Step.Points);
+  for (unsigned Axis = 0; Axis < Step.Axes; ++Axis)
+    Within = Within.project_out_param(K.Grid[Step.FirstAxis + Axis].Id);
+  return Within;
+}
+
+void Traversal::bindGiven(const Lockstep &Step, unsigned Statement) {
+  for (auto [Counter, Level] :
+       zip(K.Body[Statement]->Counters, Step.Members[Statement].Given))
+    if (!Level.is_null())
+      E.Emit.bind(Counter, E.Emit.bound(Level));
 }
 
 std::pair<Value *, Value *> Traversal::flatRange() {
@@ -198,10 +148,30 @@ void Traversal::bindAxes(Value *Flat, unsigned From) {
 
 void Traversal::interleaved(Value *Threads) {
   auto [First, End] = flatRange();
-  E.Emit.loop(B.CreateNSWAdd(First, E.Thread), End, Threads, [&](Value *Flat) {
+  auto Visit = [&](Value *Flat) {
     bindAxes(Flat, 0);
     runInstances();
-  });
+  };
+  First = B.CreateNSWAdd(First, E.Thread);
+  // One load at a time from each thread would not keep memory busy.
+  constexpr size_t Copies = 4, MostInstructions = 40;
+  if (!K.ThreadDepth && !E.P.Speculates && K.Grid.size() == 1 &&
+      K.Body[0]->size() <= MostInstructions) {
+    Value *Reach = E.Emit.multiply(Threads, B.getInt64(Copies - 1));
+    First = E.Emit.repeat(
+        First,
+        [&, End = End](Value *Flat) {
+          return B.CreateICmpSLT(E.Emit.add(Flat, Reach), End);
+        },
+        [&](Value *Flat) {
+          for (size_t Copy = 0; Copy < Copies; ++Copy) {
+            Visit(Flat);
+            Flat = E.Emit.add(Flat, Threads);
+          }
+          return Flat;
+        });
+  }
+  E.Emit.loop(First, End, Threads, Visit);
 }
 
 void Traversal::contiguous(Value *Threads) {

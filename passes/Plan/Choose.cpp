@@ -140,8 +140,7 @@ static void adopt(Plan &P, Candidate C) {
   if (P.Rescheduled && P.Kernels.size() == 1 && P.Kernels[0].Host.empty())
     for (auto &Axis : P.Kernels[0].Grid)
       P.OuterIsParallel |= all_of(P.Kernels[0].Times, [&](auto &Times) {
-        return isl_pw_aff_involves_dims(Times[Axis.Index].get(), isl_dim_in, 0,
-                                        1) == 1;
+        return involves(Times[Axis.Index], 0);
       });
 }
 

@@ -100,6 +100,12 @@ Value *Emitter::contains(const isl::set &Parameters) {
           .expr_from(Parameters)));
 }
 
+Value *Emitter::count(const isl::pw_aff &Last) {
+  Value *Defined = contains(Last.domain().params());
+  return B.CreateSelect(Defined, B.CreateAdd(emit(Last), B.getInt64(1)),
+                        B.getInt64(0));
+}
+
 std::pair<Value *, Value *> Emitter::hull(ArrayRef<Box::Side> Sides) {
   Value *Least = B.getInt64(0), *Most = Least;
   for (const Box::Side &Side : Sides) {
@@ -192,8 +198,8 @@ Value *Emitter::emit(const isl::ast_expr &Expression) {
   }
 }
 
-void Emitter::repeat(Value *First, function_ref<Value *(Value *)> Continues,
-                     function_ref<Value *(Value *)> Body) {
+Value *Emitter::repeat(Value *First, function_ref<Value *(Value *)> Continues,
+                       function_ref<Value *(Value *)> Body) {
   BasicBlock *Before = B.GetInsertBlock();
   BasicBlock *Header = newBlock(), *Inside = newBlock(), *After = newBlock();
   B.CreateBr(Header);
@@ -206,6 +212,7 @@ void Emitter::repeat(Value *First, function_ref<Value *(Value *)> Continues,
   Index->addIncoming(Next, B.GetInsertBlock());
   B.CreateBr(Header);
   B.SetInsertPoint(After);
+  return Index;
 }
 
 void Emitter::loop(Value *First, Value *End, Value *Step,
@@ -239,7 +246,7 @@ void Emitter::emit(const isl::ast_node &Node, Instance Visit) {
     bind(Id, First);
     if (isl_ast_node_for_is_degenerate(N))
       return emit(Body, Visit);
-    return repeat(
+    repeat(
         First,
         [&](Value *Index) {
           bind(Id, Index);
@@ -249,6 +256,7 @@ void Emitter::emit(const isl::ast_node &Node, Instance Visit) {
           emit(Body, Visit);
           return add(Index, emit(isl::manage(isl_ast_node_for_get_inc(N))));
         });
+    return;
   }
   case isl_ast_node_if: {
     Value *Holds = truth(emit(isl::manage(isl_ast_node_if_get_cond(N))));
@@ -286,6 +294,11 @@ void Emitter::emit(const isl::ast_node &Node, Instance Visit) {
 
 void Emitter::scan(const isl::union_map &Schedule, const isl::set &Context,
                    Instance Visit) {
-  emit(isl::ast_build::from_context(Context).node_from_schedule_map(Schedule),
+  // To write a remainder, isl looks through the context for a constraint that
+  // is like its operand, and compares their parameters by position.
+  isl::set Aligned = Context.align_params(Schedule.get_space());
+  emit(isl::ast_build::from_context(Aligned).node_from_schedule_map(
+           isl::manage(isl_union_map_align_params(
+               Schedule.copy(), Aligned.get_space().release()))),
        Visit);
 }

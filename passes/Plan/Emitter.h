@@ -26,6 +26,7 @@ public:
   llvm::Value *overflowed() const { return Overflow; }
 
   void bind(const isl::id &Id, llvm::Value *V) { Bound[Id.get()] = V; }
+  llvm::Value *bound(const isl::id &Id) const { return Bound.lookup(Id.get()); }
 
   llvm::Value *add(llvm::Value *Left, llvm::Value *Right);
   llvm::Value *subtract(llvm::Value *Left, llvm::Value *Right);
@@ -39,6 +40,9 @@ public:
   llvm::Value *emit(const isl::pw_aff &Function);
   llvm::Value *contains(const isl::set &Parameters);
 
+  /// One more than the function's value, and zero where it has none.
+  llvm::Value *count(const isl::pw_aff &Last);
+
   /// The least and greatest sum over these sides of a box.
   std::pair<llvm::Value *, llvm::Value *> hull(llvm::ArrayRef<Box::Side> Sides);
 
@@ -51,10 +55,11 @@ public:
             llvm::function_ref<void(llvm::Value *)> Body);
   void when(llvm::Value *Condition, llvm::function_ref<void()> Then);
 
-  /// For (I = First; Continues(I); I = Body(I)).
-  void repeat(llvm::Value *First,
-              llvm::function_ref<llvm::Value *(llvm::Value *)> Continues,
-              llvm::function_ref<llvm::Value *(llvm::Value *)> Body);
+  /// For (I = First; Continues(I); I = Body(I)). Returns the last I.
+  llvm::Value *
+  repeat(llvm::Value *First,
+         llvm::function_ref<llvm::Value *(llvm::Value *)> Continues,
+         llvm::function_ref<llvm::Value *(llvm::Value *)> Body);
 
   llvm::BasicBlock *newBlock();
 

@@ -34,7 +34,8 @@ private:
                           const isl::union_map &Pairs) const;
   bool isFixedBy(const Group &Members, unsigned Level,
                  ArrayRef<unsigned> Others) const;
-  int contiguity(const Group &Members, unsigned Level) const;
+  int contiguity(const Group &Members, unsigned Level,
+                 bool WritesOnly = false) const;
   bool isConstant(const Group &Members, unsigned Level) const {
     return all_of(Members, [&](unsigned S) {
       return constantValue(Times[S][Level]).has_value();
@@ -87,7 +88,8 @@ bool Mapper::isFixedBy(const Group &Members, unsigned Level,
 
 /// Positive if a step along the level mostly moves accesses to the next
 /// element.
-int Mapper::contiguity(const Group &Members, unsigned Level) const {
+int Mapper::contiguity(const Group &Members, unsigned Level,
+                       bool WritesOnly) const {
   constexpr int64_t CacheLine = 128;
   int Score = 0;
   for (unsigned Index : Members) {
@@ -95,8 +97,7 @@ int Mapper::contiguity(const Group &Members, unsigned Level) const {
     const Loop *Along = nullptr, *L = S.Parent;
     unsigned Counters = 0;
     for (unsigned Depth = S.Counters.size(); Depth--; L = L->getParentLoop())
-      if (isl_pw_aff_involves_dims(Times[Index][Level].get(), isl_dim_in, Depth,
-                                   1)) {
+      if (involves(Times[Index][Level], Depth)) {
         Along = L;
         ++Counters;
       }
@@ -105,6 +106,8 @@ int Mapper::contiguity(const Group &Members, unsigned Level) const {
     unsigned Counter = M.Values->counter(*Along);
     for (unsigned Each : S.Accesses) {
       const Access &A = M.Accesses[Each];
+      if (WritesOnly && !A.Writes)
+        continue;
       int Step = 0;
       for (const auto &[Factors, Coefficient] : A.Offset)
         if (is_contained(Factors, Counter) && Step >= 0)
@@ -178,9 +181,13 @@ void Mapper::map(const Group &Members, unsigned Level,
       Given.push_back(Later);
     }
   if (!Axes.empty()) {
-    auto *Fastest = max_element(Axes, [&](unsigned A, unsigned B) {
-      return contiguity(Members, A) < contiguity(Members, B);
-    });
+    // Scattered stores cost more than scattered loads, which tiles can cure.
+    auto Merit = [&](unsigned Axis) {
+      return std::pair(contiguity(Members, Axis),
+                       contiguity(Members, Axis, /*WritesOnly=*/true));
+    };
+    auto *Fastest = max_element(
+        Axes, [&](unsigned A, unsigned B) { return Merit(A) < Merit(B); });
     std::rotate(Axes.begin(), Fastest, Fastest + 1);
     if (Axes.size() > 3)
       Axes.erase(Axes.begin() + 1, Axes.end() - 2);

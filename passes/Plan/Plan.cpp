@@ -2,6 +2,7 @@
 
 #include "Analysis/Dependences.h"
 #include "Analysis/Placeholders.h"
+#include "Plan/Blocking.h"
 #include "Plan/Choose.h"
 #include "Plan/Schedule.h"
 #include "Plan/Spans.h"
@@ -62,15 +63,40 @@ static void collectParameters(Plan &P, KernelPlan &K) {
       for_each(Target.Strides, AddUsedIn);
     }
   }
+  auto AddUsedFor = [&](const isl::pw_aff &Value) {
+    for (const Atom &A : M.Unknowns->all())
+      if (A.Kind == Atom::Parameter && Value.involves_param(A.Id).is_true())
+        AddAtom(A);
+  };
   // A schedule may shift by a parameter that no domain mentions.
   for (const auto &Times : K.Times)
-    for (const isl::pw_aff &Time : Times)
-      for (const Atom &A : M.Unknowns->all())
-        if (A.Kind == Atom::Parameter && Time.involves_param(A.Id).is_true())
-          AddAtom(A);
+    for_each(Times, AddUsedFor);
+  if (K.Tile)
+    for_each(make_second_range(K.Tile->LastCounts), AddUsedFor);
   for (const Fold &F : M.Folds)
     for (PHINode *Phi : F.Phis)
       Add(Phi->getIncomingValueForBlock(&M.U.prologue()));
+}
+
+static bool fitsArguments(const Plan &P, const KernelPlan &K) {
+  constexpr unsigned Fixed = 1 + sizeof(abi::Control) / sizeof(abi::Word);
+  unsigned PerArray = P.Fallible || P.Folds ? 4 : K.Tile ? 3 : 2;
+  return Fixed + K.words() + PerArray * popcount(K.Arrays) <=
+         limits::KernelArguments;
+}
+
+/// A kernel works without tiles or blocks, so meeting a limit only drops them.
+static void planLanes(Plan &P, KernelPlan &K) {
+  P.M.Isl.allow(limits::SchedulerOperations);
+  KernelPlan Wider = K;
+  Wider.Tile = planTiles(P, K);
+  if (Wider.Tile)
+    collectParameters(P, Wider);
+  else
+    Wider.Block = planBlocks(P, K);
+  if (!P.M.Isl.failed() && fitsArguments(P, Wider))
+    K = std::move(Wider);
+  P.M.Isl.allow(0);
 }
 
 static unsigned costOf(const Instruction &I) {
@@ -199,12 +225,8 @@ Expected<std::unique_ptr<Plan>> Plan::build(Model &M, Goal Aim) {
     boundKernel(M, K);
     if (M.Isl.failed())
       break;
-    planTile(*P, K);
     collectParameters(*P, K);
-    constexpr unsigned Fixed = 1 + sizeof(abi::Control) / sizeof(abi::Word);
-    unsigned PerArray = P->Fallible || P->Folds ? 4 : 2;
-    if (Fixed + K.words() + PerArray * popcount(K.Arrays) >
-        limits::KernelArguments)
+    if (!fitsArguments(*P, K))
       return refuse(Reason::TooComplex, nullptr, "values that a kernel takes");
   }
   if (!M.Isl.failed()) {
@@ -223,6 +245,8 @@ Expected<std::unique_ptr<Plan>> Plan::build(Model &M, Goal Aim) {
       M.Isl.allow(0);
     }
   }
+  for (KernelPlan &K : P->Kernels)
+    planLanes(*P, K);
   planSlices(*P);
   M.Isl.allow(0); // What is left is in proportion to what is done.
   return P;
@@ -232,10 +256,19 @@ void Plan::print(raw_ostream &OS) const {
   OS << "  " << (Rescheduled ? "rescheduled" : "written order")
      << (Fallible ? ", fallible" : "") << (Searches ? ", search" : "")
      << (isEmpty(Dependent) ? "" : ", for some sizes") << '\n';
-  for (const KernelPlan &K : Kernels)
+  for (const KernelPlan &K : Kernels) {
     OS << "  kernel: " << K.Body.size() << " statements, " << K.Host.size()
        << " host loops, " << K.Grid.size() << " axes, " << K.ThreadDepth
-       << " loops in a thread" << (K.Tile ? ", tiled\n" : "\n");
+       << " loops in a thread";
+    if (K.Block)
+      OS << ", blocks of " << K.Block->Lanes << " on axis "
+         << K.Block->Step.FirstAxis;
+    if (K.Tile)
+      OS << ", tiles of " << K.Tile->Sides[0].size() << " x "
+         << K.Tile->Sides[1].size() << " x " << K.Tile->Strip << " with "
+         << K.Tile->Stages.size() << " staged";
+    OS << '\n';
+  }
   static const char *const Kinds[] = {"", "private", "accumulated", "claimed"};
   for (auto [A, Share] : zip(M.Arrays, Shares))
     if (Share.Kind != Sharing::Disjoint)

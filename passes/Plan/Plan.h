@@ -4,6 +4,7 @@
 #define OFFLOAD_PASSES_PLAN_PLAN_H
 
 #include "Analysis/Sharing.h"
+#include "Plan/Lanes.h"
 #include "api/Abi.h"
 
 namespace offload {
@@ -29,13 +30,9 @@ struct KernelPlan {
   llvm::SmallVector<Axis, 3> Grid; ///< The fastest first.
   isl::set Launches;               ///< The values of the host loops.
 
-  /// On a device, for the first two axes.
-  struct Tiling {
-    unsigned Group[2]; ///< Threads in a work-group.
-    unsigned Lanes[2]; ///< Points for each thread.
-    isl::set Points;   ///< Of the grid that run anything; convex.
-  };
-  std::optional<Tiling> Tile;
+  /// For devices: how the main entry takes its points, and a second entry.
+  std::optional<BlockPlan> Block;
+  std::optional<TilePlan> Tile;
 
   bool Contiguous = false;  ///< Neighbours on the first axis share cache lines.
   bool Scattered = false;   ///< No loop of the kernel walks along memory.
@@ -50,7 +47,7 @@ struct KernelPlan {
   /// counted from the slowest, fixed as well.
   isl::set instances(unsigned Statement, unsigned Axes) const;
   unsigned words() const {
-    return Parameters.size() + Host.size() + 2 * Grid.size();
+    return Parameters.size() + Host.size() + 2 * Grid.size() + Tile.has_value();
   }
 };
 

@@ -6,17 +6,12 @@
 using namespace llvm;
 using namespace offload;
 
-static isl::pw_aff constantOn(const Statement &S, int64_t Number) {
-  return isl::manage(isl_pw_aff_from_aff(isl_aff_add_constant_si(
-      isl_aff_zero_on_domain_space(S.Domain.get_space().release()), Number)));
-}
-
 static void pad(Schedule &Times, ArrayRef<Statement> Nest) {
   size_t Levels = 0;
   for (auto &Each : Times)
     Levels = std::max(Levels, Each.size());
   for (auto [Each, S] : zip(Times, Nest))
-    Each.resize(Levels, constantOn(S, 0));
+    Each.resize(Levels, constantOn(S.Domain, 0));
 }
 
 Schedule offload::writtenOrder(ArrayRef<Statement> Nest) {
@@ -24,10 +19,8 @@ Schedule offload::writtenOrder(ArrayRef<Statement> Nest) {
   for (const Statement &S : Nest) {
     auto &Each = Times.emplace_back();
     for (auto [Depth, Place] : enumerate(S.Position)) {
-      Each.push_back(isl::manage(isl_pw_aff_var_on_domain(
-          isl_local_space_from_space(S.Domain.get_space().release()),
-          isl_dim_set, Depth)));
-      Each.push_back(constantOn(S, Place));
+      Each.push_back(dimension(S.Domain, Depth));
+      Each.push_back(constantOn(S.Domain, Place));
     }
   }
   pad(Times, Nest);

@@ -1,4 +1,4 @@
-//===- Tiling.h - Several points of the grid for each thread --------------===//
+//===- Tiling.h - Tiles of the grid that share their loads ----------------===//
 
 #ifndef OFFLOAD_PASSES_PLAN_TILING_H
 #define OFFLOAD_PASSES_PLAN_TILING_H
@@ -7,10 +7,10 @@
 
 namespace offload {
 
-/// Sets KernelPlan::Tile where neighbouring points load the same elements in a
-/// loop, as in any product of matrices. A thread then runs that loop once for a
-/// block of points, and each load serves a row or column of the block.
-void planTile(Plan &P, KernelPlan &K);
+/// For a kernel in which neighbouring points load the same elements in a loop,
+/// as in any product of matrices, or walk along rows or columns of one, or read
+/// across the rows that they write. Each point still computes in its own order.
+std::optional<TilePlan> planTiles(Plan &P, const KernelPlan &K);
 
 } // namespace offload
 

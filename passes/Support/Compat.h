@@ -26,6 +26,10 @@ constexpr bool HasSpirvBackEnd = LLVM_VERSION_MAJOR >= 22;
 #if LLVM_VERSION_MAJOR >= 22
 using TripleName = llvm::Triple;
 
+/// Both take the barrier's number.
+constexpr llvm::StringLiteral PtxBarrier =
+    "llvm.nvvm.barrier.cta.sync.aligned.all";
+
 inline llvm::SCEVExpander makeExpander(llvm::ScalarEvolution &SE) {
   return llvm::SCEVExpander(SE, "offload");
 }
@@ -35,6 +39,8 @@ inline bool mayEscape(const llvm::Value *Pointer) {
 }
 #else
 using TripleName = std::string;
+
+constexpr llvm::StringLiteral PtxBarrier = "llvm.nvvm.bar.sync";
 
 inline llvm::SCEVExpander makeExpander(llvm::ScalarEvolution &SE) {
   return llvm::SCEVExpander(SE, SE.getDataLayout(), "offload");

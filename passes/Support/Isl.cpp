@@ -87,6 +87,21 @@ isl::aff offload::parameter(const isl::id &Id) {
   return isl::manage(isl_aff_param_on_domain_space_id(Space, Id.copy()));
 }
 
+isl::pw_aff offload::dimension(const isl::set &S, unsigned Index) {
+  return isl::manage(isl_pw_aff_var_on_domain(
+      isl_local_space_from_space(S.get_space().release()), isl_dim_set, Index));
+}
+
+isl::pw_aff offload::constantOn(const isl::set &S, int64_t Number) {
+  return isl::manage(isl_pw_aff_from_aff(isl_aff_add_constant_si(
+      isl_aff_zero_on_domain_space(S.get_space().release()), Number)));
+}
+
+bool offload::involves(const isl::pw_aff &Value, unsigned Dimension) {
+  return isl_pw_aff_involves_dims(Value.get(), isl_dim_in, Dimension, 1) ==
+         isl_bool_true;
+}
+
 isl::set offload::nonNegative(const isl::pw_aff &Value) {
   return isl::manage(isl_pw_aff_nonneg_set(Value.copy()));
 }

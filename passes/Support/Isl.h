@@ -56,6 +56,12 @@ std::optional<int64_t> toInteger(const isl::val &V);
 /// The parameter as a function of the parameters.
 isl::aff parameter(const isl::id &Id);
 
+/// One dimension of a set, as a function on the set's space.
+isl::pw_aff dimension(const isl::set &S, unsigned Index);
+isl::pw_aff constantOn(const isl::set &S, int64_t Number);
+/// Whether such a function depends on a dimension.
+bool involves(const isl::pw_aff &Value, unsigned Dimension);
+
 isl::set nonNegative(const isl::pw_aff &Value);
 isl::set zero(const isl::pw_aff &Value);
 

@@ -1,9 +1,11 @@
 //===- Ptx.cpp - Kernels for NVIDIA GPUs ----------------------------------===//
 
 #include "Kernel/Kernels.h"
+#include "Support/Compat.h"
 #include "Support/Math.h"
 #include "Target/Backend.h"
 #include "Target/Targets.h"
+#include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IRReader/IRReader.h"
 #include "llvm/Linker/Linker.h"
@@ -23,16 +25,33 @@ static Value *lowerCall(IRBuilder<> &B, CallInst &Call) {
     return callPure(
         B, "__nv_" + *Name + (Arguments[0]->getType()->isFloatTy() ? "f" : ""),
         Call.getType(), Arguments);
-  bool IsIndex = Callee->getName() == neutral::ThreadIndex;
-  if (!IsIndex && Callee->getName() != neutral::ThreadCount)
-    return nullptr;
+  if (Callee->getName() == neutral::Barrier)
+    return B.CreateCall(Call.getModule()->getOrInsertFunction(
+                            PtxBarrier, B.getVoidTy(), B.getInt32Ty()),
+                        B.getInt32(0));
+  auto Axis = [&] {
+    return "xyz"[cast<ConstantInt>(Arguments[0])->getZExtValue()];
+  };
   auto Register = [&](StringRef Name) {
-    char Axis = "xyz"[cast<ConstantInt>(Arguments[0])->getZExtValue()];
     return B.CreateZExt(
-        callPure(B, "llvm.nvvm.read.ptx.sreg." + Name + "." + Twine(Axis),
+        callPure(B, "llvm.nvvm.read.ptx.sreg." + Name + "." + Twine(Axis()),
                  B.getInt32Ty(), {}),
         B.getInt64Ty());
   };
+  if (Callee->getName() == neutral::GroupIndex)
+    return Register("ctaid");
+  if (Callee->getName() == neutral::GroupCount)
+    return Register("nctaid");
+  if (Callee->getName() == neutral::PlaceInGroup)
+    return B.CreateZExt(
+        B.CreateCall(InlineAsm::get(
+            FunctionType::get(B.getInt32Ty(), false),
+            std::string("mov.u32 $0, %tid.") + Axis() + ";", "=r",
+            /*hasSideEffects=*/true)),
+        B.getInt64Ty());
+  bool IsIndex = Callee->getName() == neutral::ThreadIndex;
+  if (!IsIndex && Callee->getName() != neutral::ThreadCount)
+    return nullptr;
   Value *Groups = Register(IsIndex ? "ctaid" : "nctaid");
   Value *Threads = B.CreateNUWMul(Groups, Register("ntid"));
   return IsIndex ? B.CreateNUWAdd(Threads, Register("tid")) : Threads;

@@ -125,17 +125,32 @@ static Value *lowerBits(IRBuilder<> &B, CallInst &Call) {
   return X;
 }
 
+static Value *lowerBarrier(IRBuilder<> &B) {
+  constexpr unsigned LocalMemoryFence = 1;
+  FunctionCallee Callee = B.GetInsertBlock()->getModule()->getOrInsertFunction(
+      "_Z7barrierj", B.getVoidTy(), B.getInt32Ty());
+  CallInst *Call = B.CreateCall(Callee, B.getInt32(LocalMemoryFence));
+  Call->setCallingConv(CallingConv::SPIR_FUNC);
+  Call->getCalledFunction()->setCallingConv(CallingConv::SPIR_FUNC);
+  Call->getCalledFunction()->setConvergent();
+  return Call;
+}
+
 static Value *lowerCall(IRBuilder<> &B, CallInst &Call) {
   Function *Callee = Call.getCalledFunction();
   if (std::optional<StringRef> Name = neutralMathName(*Callee))
     return callMath(B, *Name, Call);
-  if (Callee->getName() == neutral::ThreadIndex ||
-      Callee->getName() == neutral::ThreadCount)
-    return callBuiltin(B,
-                       Callee->getName() == neutral::ThreadIndex
-                           ? "get_global_id"
-                           : "get_global_size",
-                       "j", Call.getType(), Call.getArgOperand(0));
+  StringRef Query = StringSwitch<StringRef>(Callee->getName())
+                        .Case(neutral::ThreadIndex, "get_global_id")
+                        .Case(neutral::ThreadCount, "get_global_size")
+                        .Case(neutral::GroupIndex, "get_group_id")
+                        .Case(neutral::GroupCount, "get_num_groups")
+                        .Case(neutral::PlaceInGroup, "get_local_id")
+                        .Default("");
+  if (!Query.empty())
+    return callBuiltin(B, Query, "j", Call.getType(), Call.getArgOperand(0));
+  if (Callee->getName() == neutral::Barrier)
+    return lowerBarrier(B);
   if (auto *Checked = dyn_cast<BinaryOpIntrinsic>(&Call))
     return lowerOverflow(B, *Checked);
   switch (Call.getIntrinsicID()) {

@@ -174,6 +174,7 @@ struct Miss {
 /// The entry points of a kernel. All take the same eight-byte arguments:
 ///
 ///  1. for each array of the kernel, in order: Buffer, Origin; then, if the
+///     kernel has a Group, how many bytes of Buffer can be read; then, if the
 ///     array has any of WindowFlags, its window's Begin and Size (the hull of
 ///     its spans and of what was missed); then, if it has any of AuxFlags, the
 ///     Aux buffer and Replicas (zero unless ArrayAccumulated). Slices in Aux
@@ -186,8 +187,8 @@ struct Miss {
 /// one. On host threads an array's Buffer and Origin are ignored, unless the
 /// unit has UnitHostRelocates.
 ///
-/// No entry's result depends on its work-group size, unless the kernel has a
-/// Group. Surplus threads are harmless.
+/// Except for EntryTiled, no entry's result depends on its work-group size, and
+/// surplus threads are harmless.
 enum Entry : Word {
   /// Without KernelFolds: a grid of any size, whose threads stride over the
   /// launch's extents. With it: one dimension, exactly Control::Threads threads
@@ -208,6 +209,9 @@ enum Entry : Word {
   /// After Main: folds the replicas of every accumulated array into it. A grid
   /// of any size in one dimension; one thread for each Granule is natural.
   EntryMerge,
+  /// Does what Main does, in work-groups of exactly Group[0] x Group[1] x 1
+  /// threads. They stride over the tiles, so their number is free.
+  EntryTiled,
   NumEntries
 };
 
@@ -242,6 +246,8 @@ using SliceFunction = Word (*)(const Word *Words, Word First, Word Last,
 enum KernelFlags : Word {
   KernelFolds = 1 << 0,  ///< Has states or Aux buffers; see EntryMain.
   KernelUneven = 1 << 1, ///< Iterations differ in cost.
+  /// EntryTiled is only better where Main's threads would not fill the device.
+  KernelTiledIfNarrow = 1 << 2,
 };
 
 struct Kernel {
@@ -252,11 +258,13 @@ struct Kernel {
   Word NumWords;   ///< What the driver function passes.
   Word Rank;       ///< Extents in use, 0 to 3; the last of them is outermost.
   Word StateBytes; ///< A multiple of eight; zero if Main writes no state.
-  /// If Group[0] is nonzero, Main needs work-groups of exactly Group[0] x
-  /// Group[1] x 1 threads, and one group covers Tile[0] x Tile[1] x 1 of the
-  /// extents. Groups stride over the tiles, so their number is free.
+  /// If nonzero, a thread of Main best takes this much of that extent.
+  Word Block[2];
+  /// Zero without EntryTiled. One group covers Tile[0] x Tile[1] x 1 of the
+  /// extents, Tile[2] iterations of a loop at a time. The driver function's
+  /// last word is the length of that loop.
   Word Group[2];
-  Word Tile[2];
+  Word Tile[3];
   SliceFunction Slice; ///< Null if the launch cannot be split.
   Word ExactSlices;    ///< Bit I: span I of a slice is exact.
   Word Line;
@@ -302,8 +310,11 @@ struct Unit {
   const Kernel *Kernels;
   DriverFunction Driver;
   const char *Ptx;   ///< Ends with a NUL; null if missing.
-  const void *Spirv; ///< Null if missing.
+  const void *Spirv; ///< Without any EntryTiled; null if missing.
   Word SpirvBytes;
+  /// With them. A driver may take seconds to compile one, even if it is unused.
+  const void *TiledSpirv;
+  Word TiledSpirvBytes;
   void *State;
 };
 

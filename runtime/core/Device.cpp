@@ -149,6 +149,18 @@ Error checkSupport(const abi::Unit &Unit, const DeviceInfo &Info) {
   return {};
 }
 
+bool Device::usesTiles(const abi::Unit &Unit) const {
+  // A CPU's shared memory is only its cache, and its barriers are costly.
+  return settings().Tiles.value_or(Info.IsGpu) &&
+         (Info.Image == ImageKind::Ptx || Unit.TiledSpirv);
+}
+
+std::string_view Device::spirvOf(const abi::Unit &Unit) const {
+  if (usesTiles(Unit))
+    return {static_cast<const char *>(Unit.TiledSpirv), Unit.TiledSpirvBytes};
+  return {static_cast<const char *>(Unit.Spirv), Unit.SpirvBytes};
+}
+
 Error Device::build(const abi::Unit &Unit, Program &Result) {
   OFFLOAD_TRY(checkSupport(Unit, Info));
   if (Info.Image == ImageKind::Host)
@@ -160,14 +172,9 @@ Error Device::build(const abi::Unit &Unit, Program &Result) {
   for (Word K = 0; K < Unit.NumKernels; ++K) {
     const abi::Kernel &Kernel = Unit.Kernels[K];
     for (Word Entry = 0; Entry < abi::NumEntries; ++Entry)
-      if (const char *Name = Kernel.Names[Entry])
+      if (const char *Name = Kernel.Names[Entry];
+          Name && (Entry != abi::EntryTiled || usesTiles(Unit)))
         OFFLOAD_TRY(findFunction(Module, Name, Result.Kernels[K][Entry]));
-    if (Kernel.Group[0] * Kernel.Group[1] >
-            Result.Kernels[K][abi::EntryMain].MaxGroup ||
-        Kernel.Group[0] > Info.MaxGroupSide[0] ||
-        Kernel.Group[1] > Info.MaxGroupSide[1])
-      return {Reason::UnsupportedDevice,
-              Info.Name + " has too small work-groups for this tiled kernel"};
   }
   return {};
 }

@@ -173,6 +173,8 @@ public:
   std::atomic<uint64_t> BytesUploaded = 0, BytesDownloaded = 0, Launches = 0;
 
 protected:
+  bool usesTiles(const abi::Unit &Unit) const;
+  std::string_view spirvOf(const abi::Unit &Unit) const;
   virtual Error allocateMemory(uint64_t Bytes, Word &Memory) = 0;
   virtual void freeMemory(Word Memory) = 0;
   virtual Error buildModule(const abi::Unit &Unit, void *&Module) = 0;

@@ -21,9 +21,15 @@ std::vector<unsigned> groupSizes(const DeviceInfo &Info, const Function &Entry);
 Grid gridOver(const DeviceInfo &Info, const Function &Entry,
               const Extents &Sizes, unsigned GroupSize = 0);
 
-/// For a kernel with a Group.
-Grid gridOfTiles(const DeviceInfo &Info, const abi::Kernel &Kernel,
-                 const Extents &Sizes);
+/// The threads that Main wants on each axis.
+Extents blocksOf(const abi::Kernel &Kernel, Extents Sizes);
+
+/// The grid for EntryTiled, if the device can run that and it is likely to beat
+/// Main. \p Trips is the length of the loop that it cuts into strips.
+std::optional<Grid> gridOfTiles(const DeviceInfo &Info,
+                                const abi::Kernel &Kernel,
+                                const Function &Tiled, const Extents &Sizes,
+                                uint64_t Trips);
 
 } // namespace offload::rt
 

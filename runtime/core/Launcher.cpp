@@ -179,6 +179,8 @@ void Launcher::bind(const Placement *Place, const Kernel &K,
     Binding Where = Place ? Place->bindingOf(I) : Binding();
     AddBuffer(Where.Memory);
     Values.push_back(Where.Origin);
+    if (K.Group[0])
+      Values.push_back(Where.Bytes);
     if (Flags & WindowFlags) {
       Values.push_back(Data->Windows[I].Begin);
       Values.push_back(Data->Windows[I].size());
@@ -206,6 +208,7 @@ Error Launcher::issue(const Kernel &K, Entry Which, const Grid &Shape) {
   OFFLOAD_TRY(
       persistently(On, [&] { return On.launch(Target, Shape, Values); }));
   Launched = true;
+  LastEntry = Which;
   return {};
 }
 
@@ -231,7 +234,7 @@ Error Launcher::runFlat(const Kernel &K, Entry Which, uint64_t Threads) {
   return issue(K, Which, Shape);
 }
 
-Error Launcher::runMain(const Kernel &K, const Extents &Sizes, uint64_t Items) {
+Error Launcher::runMain(const Kernel &K, Extents Sizes, uint64_t Items) {
   const DeviceInfo &Info = On.info();
   if (Info.Image == ImageKind::Host) {
     Grid Shape;
@@ -241,8 +244,11 @@ Error Launcher::runMain(const Kernel &K, const Extents &Sizes, uint64_t Items) {
     return issue(K, EntryMain, Shape);
   }
   if (K.Group[0])
-    return issue(K, EntryMain, gridOfTiles(Info, K, Sizes));
+    if (std::optional<Grid> Shape =
+            gridOfTiles(Info, K, entry(K, EntryTiled), Sizes, Values.back()))
+      return issue(K, EntryTiled, *Shape);
 
+  Sizes = blocksOf(K, Sizes);
   Function Main = entry(K, EntryMain);
   // A launch that cannot fill the device has nothing to tune.
   if (!isTuned(Info) || itemsOf(Sizes) < Info.Threads / 4)
@@ -341,7 +347,9 @@ Error Launcher::launch(const Placement &Place, const Kernel &K, Extents Sizes,
   if (!isTracing())
     return {};
   OFFLOAD_TRY(waitFor(On));
-  trace("kernel", Run.Record.Where->File + ":" + std::to_string(K.Line),
+  trace("kernel",
+        Run.Record.Where->File + ":" + std::to_string(K.Line) +
+            (LastEntry == EntryTiled ? " (tiled)" : ""),
         On.info().Name, Start, Items);
   return {};
 }

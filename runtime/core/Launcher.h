@@ -59,7 +59,7 @@ private:
   Error fold(const abi::Kernel &K, uint64_t Items);
   Error scanCounts(const abi::Kernel &K, Word Threads, Word States);
   Error combineStates(const abi::Kernel &K, Word Count, Word States);
-  Error runMain(const abi::Kernel &K, const Extents &Sizes, uint64_t Items);
+  Error runMain(const abi::Kernel &K, Extents Sizes, uint64_t Items);
   Error runFlat(const abi::Kernel &K, abi::Entry Which, uint64_t Threads);
   Error issue(const abi::Kernel &K, abi::Entry Which, const Grid &Shape);
   Function entry(const abi::Kernel &K, abi::Entry Which) const;
@@ -77,6 +77,7 @@ private:
   Arguments Values;
   size_t ControlAt = 0;
   bool Launched = false;
+  abi::Entry LastEntry = abi::EntryMain;
 };
 
 } // namespace offload::rt

@@ -70,7 +70,7 @@ Error Placement::seat(Undo Level, bool CanRelocate) {
     if (Level != Undo::None)
       OFFLOAD_TRY(S.Home->save(A, Level == Undo::Cheap && !InPlace, S.Before));
     const Block &B = S.Home->blockAt(A.Hull.Begin);
-    S.Where = {B.Data.memory(), B.origin()};
+    S.Where = {B.Data.memory(), B.origin(), B.bytes()};
   }
   return {};
 }

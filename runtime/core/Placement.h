@@ -13,6 +13,7 @@ namespace offload::rt {
 struct Binding {
   Word Memory = 0;
   Address Origin = 0;
+  uint64_t Bytes = 0; ///< Zero for host memory itself.
 };
 
 /// A transaction on one device: open, launch, then either commit and publish,

@@ -119,11 +119,13 @@ Settings Settings::read(FunctionRef<const char *(const char *)> Lookup) {
       S.GroupSize = N;
     return S.GroupSize != 0;
   });
-  Read("OFFLOAD_TUNE", "0 or 1", [&](auto Text) {
-    if (bool On; parseSwitch(Text, On))
-      S.Tune = On;
-    return S.Tune.has_value();
-  });
+  for (auto [Name, Switch] : {std::pair("OFFLOAD_TUNE", &S.Tune),
+                              std::pair("OFFLOAD_TILES", &S.Tiles)})
+    Read(Name, "0 or 1", [Switch = Switch](auto Text) {
+      if (bool On; parseSwitch(Text, On))
+        *Switch = On;
+      return Switch->has_value();
+    });
   Read("OFFLOAD_REMOTE", "a comma list of HOST:PORT or HOST:PORT/DEVICE",
        [&](auto Text) { return parseServers(Text, S); });
   Read("OFFLOAD_REMOTE_TIMEOUT", "a number of seconds, above 0 and up to 86400",

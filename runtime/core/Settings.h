@@ -32,7 +32,7 @@ struct Settings {
   uint64_t MemoryLimit = UINT64_MAX;
   std::string CacheDir; ///< Empty if there is nowhere to keep anything.
   unsigned GroupSize = 0;
-  std::optional<bool> Tune;
+  std::optional<bool> Tune, Tiles;
   std::string CudaLibrary, OpenClLibrary; ///< Empty for the system's.
   std::vector<std::string> Servers;       ///< Each is "host:port/device".
   double RemoteTimeout = 10;

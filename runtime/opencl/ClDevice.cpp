@@ -232,8 +232,7 @@ Error ClDevice::buildCached(std::string_view Source, bool IsSpirv,
 }
 
 Error ClDevice::buildModule(const abi::Unit &Unit, void *&Module) {
-  return buildSpirv({static_cast<const char *>(Unit.Spirv), Unit.SpirvBytes},
-                    Module);
+  return buildSpirv(spirvOf(Unit), Module);
 }
 
 Error ClDevice::findFunction(void *Module, const char *Name, Function &Result) {

@@ -79,7 +79,7 @@ protected:
     Commands.post([=] { Inner->freeMemory(Memory); });
   }
   Error buildModule(const abi::Unit &Unit, void *&Module) override {
-    std::string Spirv(static_cast<const char *>(Unit.Spirv), Unit.SpirvBytes);
+    std::string Spirv(spirvOf(Unit));
     return ask(Module, BuildPatience,
                [=](Handle &Out) { return Inner->buildSpirv(Spirv, Out); });
   }

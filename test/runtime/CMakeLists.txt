@@ -22,6 +22,7 @@ endif()
 set(tests
   unit/CoherenceTest.cpp
   unit/FaultTest.cpp
+  unit/GeometryTest.cpp
   unit/LearningTest.cpp
   unit/Loops.cpp
   unit/ProcessTest.cpp

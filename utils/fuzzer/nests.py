@@ -20,6 +20,7 @@ class Scope:
     arrays: list[Array]
     # The length of the index tables: no loop runs further.
     table_size: Index
+    is_dense: bool
     names: int = 0
 
     def new_name(self, prefix: str) -> str:

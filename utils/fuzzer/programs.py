@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from random import Random
 
+from .dense import DenseNest
 from .model import CALLS, SIZE_NAMES, Array, Index, Program, Statement, block, fixed
 from .nests import CELL, Nest, Scope, as_word
 
@@ -20,11 +21,12 @@ PRINT_SCALARS = (
 )
 
 
-def draw_sizes(random: Random, call: int) -> dict[str, int]:
+def draw_sizes(random: Random, call: int, is_dense: bool) -> dict[str, int]:
     """The last call is often empty or tiny, and its rows may overlap."""
     if call == CALLS - 1 and random.random() < 0.5:
         return {name: random.randrange(4) for name in SIZE_NAMES}
-    n, m = (random.choice([random.randint(5, 40), 16, 32, 33, 70]) for _ in range(2))
+    sides = [16, 128, 129, 150] if is_dense else [16, 32, 33, 70]
+    n, m = (random.choice([random.randint(5, 40), *sides]) for _ in range(2))
     return {
         "len": random.choice([random.randint(20, 300), random.randint(300, 5000), 64, 257, 4097]),
         "n": n,
@@ -34,6 +36,10 @@ def draw_sizes(random: Random, call: int) -> dict[str, int]:
         "gap": random.choice([0, 1, 2, 7, 40]),
         "steps": random.randint(1, 3),
     }
+
+
+def new_nest(scope: Scope) -> list[Statement]:
+    return (DenseNest if scope.is_dense else Nest)(scope).generate()
 
 
 def host_code(scope: Scope) -> list[Statement]:
@@ -62,7 +68,7 @@ def with_temporary(scope: Scope) -> list[Statement]:
     """An array that is allocated, used and freed inside the region."""
     array = Array(scope.new_name("heap"), "uint32_t")
     scope.arrays.append(array)
-    body = Nest(scope).generate() + Nest(scope).generate()
+    body = new_nest(scope) + new_nest(scope)
     scope.arrays.pop()
     low, high = min(r[0] for r in array.reach), max(r[1] for r in array.reach)
     start = fixed(f"uint32_t *{array.name} = (uint32_t *)calloc({high - low + 1}, 4) + {-low};")
@@ -80,9 +86,9 @@ def sequence(scope: Scope, count: int, may_repeat: bool) -> list[Statement]:
         elif scope.chance(0.05):
             body += with_temporary(scope)
         elif scope.chance(0.05):
-            body.append(block("if (salt % 4)", *Nest(scope).generate()))
+            body.append(block("if (salt % 4)", *new_nest(scope)))
         else:
-            body += Nest(scope).generate()
+            body += new_nest(scope)
         if scope.chance(0.3):
             body += host_code(scope)
     return body
@@ -133,9 +139,9 @@ def call_of(name: str, scope: Scope, call: int, sizes: dict[str, int]) -> Statem
     return block("", *map(fixed, lines))
 
 
-def generate(seed: int) -> Program:
+def generate(seed: int, is_dense: bool) -> Program:
     random = Random(seed)
-    calls = [draw_sizes(random, call) for call in range(CALLS)]
+    calls = [draw_sizes(random, call, is_dense) for call in range(CALLS)]
     in_struct = random.random() < 0.2
     sizes = {
         name: Index(
@@ -148,7 +154,7 @@ def generate(seed: int) -> Program:
     common = random.choice(TYPES)
     kinds = [common if random.random() < 0.6 else random.choice(TYPES) for _ in range(5)]
     arrays = [Array(name, kind) for name, kind in zip("abcde", kinds, strict=True)]
-    scope = Scope(random, sizes, arrays, Index("", longest))
+    scope = Scope(random, sizes, arrays, Index("", longest), is_dense)
 
     body = [fixed(f"int {', '.join(f'{name} = shape->{name}' for name in SIZE_NAMES)};")]
     body += map(fixed, SCALARS)

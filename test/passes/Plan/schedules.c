@@ -58,7 +58,7 @@ NEST(histogram, FOR(i, 0) x[k[i]] += y[i])
 NEST(binIsRead, FOR(i, 0) y[i] = x[k[i]] += 1)
 
 // CHECK-LABEL: in product:
-// CHECK: 2 axes, 1 loops in a thread, tiled
+// CHECK: 2 axes, 1 loops in a thread, tiles of 64 x 128 x 16 with 2 staged
 NEST(product, FOR(i, 0) FOR(j, 0) FOR(p, 0) a[i][j] += x[i + p] * y[j + p])
 
 // Points would take different branches.

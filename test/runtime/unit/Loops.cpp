@@ -93,6 +93,8 @@ struct Loop {
               "ptx",
               "spirv",
               5,
+              nullptr,
+              0,
               nullptr};
   }
 
