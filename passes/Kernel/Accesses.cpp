@@ -93,7 +93,7 @@ Value *AccessEmitter::privateAccess(const AccessSite &Site) {
     return plainAccess(Safe, inSlice(Safe, E.Thread), Alignment);
   }
   if (P.checksWindow(Site.Index))
-    E.Emit.when(isOutside(B, inWindow(Site), Size, A.Bytes), [&] {
+    E.Emit.rarely(isOutside(B, inWindow(Site), Size, A.Bytes), [&] {
       E.fail(abi::FailRarePath);
       B.CreateBr(Site.Abandon);
     });
@@ -122,7 +122,7 @@ void AccessEmitter::claim(const AccessSite &Site) {
         B.CreateAtomicCmpXchg(Word, Old, New, Align(4), Relaxed, Relaxed), 0);
   };
   auto ConflictIf = [&](Value *Condition) {
-    E.Emit.when(Condition, [&] {
+    E.Emit.rarely(Condition, [&] {
       E.fail(abi::FailConflict);
       B.CreateBr(Site.Abandon);
     });
@@ -260,7 +260,7 @@ Value *AccessEmitter::emit(const AccessSite &Site) {
 
   // After a missed store the iteration goes on, to find more of the window.
   BasicBlock *After = Site.Stored ? E.Emit.newBlock() : Site.Abandon;
-  E.Emit.when(
+  E.Emit.rarely(
       isOutside(B, inWindow(Site), E.Arrays[A.Array].Size, A.Bytes), [&] {
         E.recordMiss(A.Array, B.CreateAdd(Site.Base, Site.Offset), A.Bytes);
         B.CreateBr(After);

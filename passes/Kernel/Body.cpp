@@ -107,7 +107,7 @@ Value *BodyEmitter::copyCall(CallInst &Call) {
   if (Call.isLifetimeStartOrEnd() || (IsCounting && Kind != Placeholder::None))
     return nullptr;
   if (Kind != Placeholder::None) {
-    E.Emit.when(B.CreateNot(valueOf(Call.getArgOperand(0))), [&] {
+    E.Emit.rarely(B.CreateNot(valueOf(Call.getArgOperand(0))), [&] {
       if (Kind == Placeholder::Stay && E.P.Searches) {
         B.CreateStore(Lane->Counters[0], Folds.Registers.back());
         B.CreateBr(Finish);
@@ -164,7 +164,7 @@ void BodyEmitter::countIterations(Loop &L) {
   E.Emit.bind((*M.Unknowns)[M.Values->counter(L)].Id, Counter);
   const Domains::LoopBounds &Bounds = M.Blocks->bounds(L);
   if (E.P.Fallible && !(Bounds.Counted && Bounds.Bounded))
-    E.Emit.when(
+    E.Emit.rarely(
         B.CreateICmpEQ(B.CreateAnd(Counter, WatchMask), B.getInt64(WatchMask)),
         [&] {
           E.Emit.when(B.CreateIsNotNull(E.failures()),

@@ -81,7 +81,7 @@ void Entry::declare(Module &Into, const Twine &Name,
     if (arrayFlags(P, Index) & abi::WindowFlags)
       Types.append({Word, Word});
     if (arrayFlags(P, Index) & abi::AuxFlags)
-      Types.append({Buffer, Word});
+      Types.append({Buffer, Word, Word});
   }
   Types.push_back(Buffer);
   Types.append(sizeof(abi::Control) / sizeof(abi::Word) + K.words(), Word);
@@ -126,9 +126,7 @@ Entry::Entry(Plan &P, const KernelPlan &K, Module &Into, Flavor For,
     if (arrayFlags(P, Index) & abi::AuxFlags) {
       A.Aux = Next();
       A.Replicas = Next();
-      A.SliceBytes =
-          B.CreateAnd(B.CreateAdd(A.Size, B.getInt64(abi::SliceAlignment - 1)),
-                      -abi::SliceAlignment);
+      A.SliceBytes = Next();
     }
   }
   Work = Next();

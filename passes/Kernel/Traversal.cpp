@@ -174,6 +174,43 @@ void Traversal::interleaved(Value *Threads) {
   E.Emit.loop(First, End, Threads, Visit);
 }
 
+/// Of the row that the other axes select.
+void Traversal::runColumns(Value *First, Value *End) {
+  IslContext &Isl = E.P.M.Isl;
+  isl::id From = Isl.id("from"), To = Isl.id("to"), Step = Isl.id("step");
+  isl::set Run = toDimensions(
+      nonNegative(isl::pw_aff(parameter(Step)).sub(parameter(From)))
+          .intersect(
+              nonNegative(isl::pw_aff(parameter(To)).sub(parameter(Step)))),
+      Step);
+  E.Emit.bind(From, E.Emit.add(E.Origins[0], First));
+  E.Emit.bind(To,
+              E.Emit.add(E.Origins[0], E.Emit.subtract(End, B.getInt64(1))));
+  runInstances(&Run);
+}
+
+/// For a kernel that reads across its rows. The cache lines that one row of a
+/// patch loads are still there for the next.
+void Traversal::inPatches(Value *First, Value *End) {
+  Value *Side = B.getInt64(32), *Width = E.Extents[0];
+  Value *Bottom = E.Emit.add(B.CreateUDiv(End, Width), B.getInt64(1));
+  E.Emit.loop(B.CreateUDiv(First, Width), Bottom, Side, [&](Value *Top) {
+    Value *Stop = E.Emit.min(E.Emit.add(Top, Side), Bottom);
+    E.Emit.loop(B.getInt64(0), Width, Side, [&](Value *Left) {
+      Value *Right = E.Emit.min(E.Emit.add(Left, Side), Width);
+      E.Emit.loop(Top, Stop, B.getInt64(1), [&](Value *Row) {
+        Value *Before = E.Emit.multiply(Row, Width);
+        Value *From = E.Emit.max(Left, E.Emit.subtract(First, Before));
+        Value *To = E.Emit.min(Right, E.Emit.subtract(End, Before));
+        E.Emit.when(B.CreateICmpSLT(From, To), [&] {
+          bindAxes(Row, 1);
+          runColumns(From, To);
+        });
+      });
+    });
+  });
+}
+
 void Traversal::contiguous(Value *Threads) {
   // A run that is walked several times should stay in the first-level cache.
   constexpr int64_t LongestRepeatedRun = 1024;
@@ -184,13 +221,8 @@ void Traversal::contiguous(Value *Threads) {
   Value *First = B.CreateAdd(Start, B.CreateMul(E.Thread, Share));
   Value *End = E.Emit.min(Stop, B.CreateAdd(First, Share));
 
-  IslContext &Isl = E.P.M.Isl;
-  isl::id From = Isl.id("from"), To = Isl.id("to"), Step = Isl.id("step");
-  isl::set Run = toDimensions(
-      nonNegative(isl::pw_aff(parameter(Step)).sub(parameter(From)))
-          .intersect(
-              nonNegative(isl::pw_aff(parameter(To)).sub(parameter(Step)))),
-      Step);
+  if (K.Tile && !K.ThreadDepth)
+    return inPatches(First, End);
   E.Emit.repeat(
       First, [&](Value *Flat) { return B.CreateICmpSLT(Flat, End); },
       [&](Value *Flat) {
@@ -202,11 +234,7 @@ void Traversal::contiguous(Value *Threads) {
         }
         if (K.ThreadDepth && K.Contiguous)
           Length = E.Emit.min(Length, B.getInt64(LongestRepeatedRun));
-        Value *Begin = E.Emit.add(E.Origins[0], Column);
-        E.Emit.bind(From, Begin);
-        E.Emit.bind(To,
-                    E.Emit.add(Begin, E.Emit.subtract(Length, B.getInt64(1))));
-        runInstances(&Run);
+        runColumns(Column, E.Emit.add(Column, Length));
         return B.CreateNSWAdd(Flat, Length);
       });
 }

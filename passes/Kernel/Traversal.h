@@ -49,6 +49,8 @@ protected:
 private:
   std::pair<llvm::Value *, llvm::Value *> flatRange();
   void bindAxes(llvm::Value *Flat, unsigned From);
+  void runColumns(llvm::Value *First, llvm::Value *End);
+  void inPatches(llvm::Value *First, llvm::Value *End);
   isl::union_map schedule(const isl::set *Run);
 };
 

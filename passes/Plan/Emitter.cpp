@@ -1,6 +1,7 @@
 //===- Emitter.cpp - Turn the parts of a plan into IR ---------------------===//
 
 #include "Plan/Emitter.h"
+#include "llvm/IR/MDBuilder.h"
 
 using namespace llvm;
 using namespace offload;
@@ -233,6 +234,14 @@ void Emitter::when(Value *Condition, function_ref<void()> Then) {
   if (!B.GetInsertBlock()->getTerminator())
     B.CreateBr(After);
   B.SetInsertPoint(After);
+}
+
+void Emitter::rarely(Value *Condition, function_ref<void()> Then) {
+  BasicBlock *Test = B.GetInsertBlock();
+  when(Condition, Then);
+  Test->getTerminator()->setMetadata(
+      LLVMContext::MD_prof,
+      MDBuilder(B.getContext()).createUnlikelyBranchWeights());
 }
 
 void Emitter::emit(const isl::ast_node &Node, Instance Visit) {

@@ -54,6 +54,8 @@ public:
   void loop(llvm::Value *First, llvm::Value *End, llvm::Value *Step,
             llvm::function_ref<void(llvm::Value *)> Body);
   void when(llvm::Value *Condition, llvm::function_ref<void()> Then);
+  /// The same, for a path that must not cost the others any registers.
+  void rarely(llvm::Value *Condition, llvm::function_ref<void()> Then);
 
   /// For (I = First; Continues(I); I = Body(I)). Returns the last I.
   llvm::Value *

@@ -177,8 +177,8 @@ struct Miss {
 ///     kernel has a Group, how many bytes of Buffer can be read; then, if the
 ///     array has any of WindowFlags, its window's Begin and Size (the hull of
 ///     its spans and of what was missed); then, if it has any of AuxFlags, the
-///     Aux buffer and Replicas (zero unless ArrayAccumulated). Slices in Aux
-///     are Size, rounded up to SliceAlignment, bytes apart;
+///     Aux buffer, Replicas (zero unless ArrayAccumulated), and the bytes from
+///     one slice of Aux to the next, a multiple of 64;
 ///  2. the work buffer;
 ///  3. the Control words;
 ///  4. the words that the driver function passed to __offload_launch.
@@ -218,7 +218,6 @@ enum Entry : Word {
 constexpr Word WindowFlags =
     ArrayChecked | ArrayPrivate | ArrayAccumulated | ArrayClaimed;
 constexpr Word AuxFlags = ArrayPrivate | ArrayAccumulated | ArrayClaimed;
-constexpr Word SliceAlignment = 64;
 constexpr Word Fanout = 64;
 
 struct Control {

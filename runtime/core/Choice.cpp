@@ -27,7 +27,7 @@ constexpr double GpuInstruction = 0.5e-12; ///< With every lane busy.
 constexpr double GpuLaunch = 4e-6;
 /// On one core, through a driver. A server may offer a CPU.
 constexpr double CpuDriverInstruction = 4 * HostInstruction;
-constexpr double ColdRunSeconds = 0.05;
+constexpr double ColdRunSeconds = 0.05, TrialSeconds = 1e-3;
 
 struct Option {
   Device *On = nullptr;
@@ -119,16 +119,22 @@ const Option &Chooser::pickHost() {
   bool ThreadsLead = Threads.Seconds < Serial.Seconds;
   const Option &Best = ThreadsLead ? Threads : Serial;
   const Option &Other = ThreadsLead ? Serial : Threads;
+  // Threads take a while to wake, and data to reach their caches, so a trial of
+  // a short loop is many runs in a row.
+  auto Streak = uint64_t(std::clamp(TrialSeconds / Other.Seconds, 1.0, 64.0));
   // The first runs of anything are slow, so the loser gets a few too: each when
   // it costs a twentieth of what the winner has run, or next to nothing.
   double Loss = Other.Seconds - Best.Seconds;
   double Spent = Best.Seconds * double(std::max(Best.samples(), Run.Memo.Runs));
-  if (Other.samples() < Timing::WarmSamples)
+  if (Other.samples() < std::max(Timing::WarmSamples, Streak)) {
     IsExploring =
         Best.samples() >= Timing::WarmSamples &&
         (Loss < 100e-6 || Spent > 20 * Loss * double(Other.samples() + 1));
-  else // The machine's load may have changed.
-    IsExploring = Run.Memo.Runs % 256 == 0 && Loss < 2 * Best.Seconds;
+  } else { // The machine's load may have changed.
+    uint64_t Period = Streak > 4 ? 2048 : 256;
+    IsExploring =
+        Period - Run.Memo.Runs % Period <= Streak && Loss < 2 * Best.Seconds;
+  }
   return IsExploring ? Other : Best;
 }
 
@@ -225,9 +231,10 @@ Choice Chooser::decide(bool HostOnly) {
     Picked = &Accelerator;
   // Timing an accelerator means waiting for it, and short loops would notice
   // even the clock.
-  bool Measures = Picked->samples() < Timing::WarmSamples ||
-                  (Picked != &Accelerator && Picked->Seconds > 1e-4) ||
-                  Run.Memo.Runs % (Picked == &Accelerator ? 64 : 16) == 0;
+  bool Measures =
+      Picked->samples() < Timing::WarmSamples ||
+      (Picked != &Accelerator && (IsExploring || Picked->Seconds > 1e-4)) ||
+      Run.Memo.Runs % (Picked == &Accelerator ? 64 : 16) == 0;
   return {Picked->On, Measures ? Picked->Known : nullptr,
           Run.Region ? explain(*Picked) : std::string()};
 }

@@ -91,12 +91,14 @@ Error Launcher::allocateAux(const Footprint &Memory) {
   for (Word I = 0; I < U.NumArrays; ++I) {
     Word Flags = U.Arrays[I].Flags;
     Aux &A = Auxes[I];
-    A.SliceBytes = alignUp(Memory.Windows[I].size(), SliceAlignment);
+    // A core prefetches its neighbour's slice if the two share a page.
+    A.SliceBytes = alignUp(Memory.Windows[I].size(), OnHost ? 4 * KiB : 64);
     A.IsPerThread = Flags & (ArrayPrivate | ArrayOrdered);
     // Replicas beat atomics unless filling and merging them is most of the job.
     if (Flags & ArrayAccumulated && OnHost && !A.IsPerThread) {
       uint64_t Bytes = saturatingMultiply(A.SliceBytes, Info.Threads);
-      A.IsPerThread = Bytes <= Budget && Bytes / 4 <= WorkPerLaunch + 4 * KiB;
+      A.IsPerThread =
+          Bytes <= Budget && Bytes / 4 <= WorkPerLaunch + Info.Threads * KiB;
     }
     if (A.IsPerThread)
       BytesPerThread = saturatingAdd(BytesPerThread, A.SliceBytes);
@@ -188,6 +190,7 @@ void Launcher::bind(const Placement *Place, const Kernel &K,
     if (Flags & AuxFlags) {
       AddBuffer(Auxes[I].Memory.memory());
       Values.push_back(Auxes[I].Replicas);
+      Values.push_back(Auxes[I].SliceBytes);
     }
   }
   AddBuffer(Work.memory());

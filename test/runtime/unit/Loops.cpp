@@ -27,7 +27,7 @@ struct Reader {
   const Word *Next;
 
   struct View {
-    Word Shift, Begin, Size, Aux, Replicas;
+    Word Shift, Begin, Size, Aux, Replicas, Apart;
     uint64_t &operator()(Word Base, Word Index) const {
       return *reinterpret_cast<uint64_t *>(Base + 8 * Index + Shift);
     }
@@ -39,7 +39,7 @@ struct Reader {
     if (Flags & WindowFlags)
       V.Begin = *Next++, V.Size = *Next++;
     if (Flags & AuxFlags)
-      V.Aux = *Next++, V.Replicas = *Next++;
+      V.Aux = *Next++, V.Replicas = *Next++, V.Apart = *Next++;
     return V;
   }
 
@@ -342,9 +342,7 @@ Outcome histogram(GpuRegion &In, uint64_t *Bins, Word BinCount,
                   const uint64_t *From, Word Count) {
   static constexpr auto Slot = [](const Reader::View &Bins, Word Replica,
                                   Word Bin) {
-    Word Apart =
-        (Bins.Size + SliceAlignment - 1) / SliceAlignment * SliceAlignment;
-    return reinterpret_cast<uint64_t *>(Bins.Aux + Replica * Apart) + Bin;
+    return reinterpret_cast<uint64_t *>(Bins.Aux + Replica * Bins.Apart) + Bin;
   };
   auto Main = [](const Word *A, Word Thread, Word) {
     Reader R{A};
