@@ -53,7 +53,9 @@ enum class Operation {
   FAdd,
   FMultiply,
   FMin,
-  FMax
+  FMax,
+  Lesser,  ///< `b < a ? b : a` in floating point, which ignores a NaN in b.
+  Greater, ///< The same with `>`.
 };
 
 /// Phis of the outermost loop whose updates can be made in separate runs of

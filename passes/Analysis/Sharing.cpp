@@ -109,9 +109,62 @@ static LoadInst *traceUpdate(Model &M, StoreInst &Store, Value *V,
   return nullptr;
 }
 
-LoadInst *offload::accumulatedLoad(Model &M, StoreInst &Store) {
-  SmallVector<Operation> Steps;
-  return traceUpdate(M, Store, Store.getValueOperand(), Steps);
+/// The minimum or maximum that taking New where it compares so to Old makes.
+static std::optional<Operation> extremumOf(CmpInst::Predicate Holds) {
+  if (Holds == CmpInst::FCMP_OLT || Holds == CmpInst::FCMP_OGT)
+    return Holds == CmpInst::FCMP_OLT ? Operation::Lesser : Operation::Greater;
+  if (!CmpInst::isIntPredicate(Holds) || ICmpInst::isEquality(Holds))
+    return std::nullopt;
+  if (ICmpInst::isLT(Holds) || ICmpInst::isLE(Holds))
+    return CmpInst::isSigned(Holds) ? Operation::SMin : Operation::UMin;
+  return CmpInst::isSigned(Holds) ? Operation::SMax : Operation::UMax;
+}
+
+/// For `if (x < a[k]) a[k] = x` and `a[k] = x < a[k] ? x : a[k]`, where nothing
+/// else depends on the comparison.
+static std::optional<Operation> matchExtremum(Model &M, Instruction &Old,
+                                              StoreInst &Store) {
+  const Access &Read = *M.accessOf(&Old);
+  Value *New = Store.getValueOperand();
+  auto Compares = find_if(Old.users(), IsaPred<CmpInst>);
+  if (Read.Writes || !(Read.Offset == M.accessOf(&Store)->Offset) ||
+      Old.getType() != New->getType() || Compares == Old.user_end() ||
+      !Compares->hasOneUse())
+    return std::nullopt;
+  auto *Compare = cast<CmpInst>(*Compares);
+  bool Sense = true;
+  if (auto *Choice = dyn_cast<SelectInst>(Compare->user_back())) {
+    if (Choice != New || !Choice->hasOneUse() || !Old.hasNUses(2) ||
+        Choice->getCondition() != Compare ||
+        !is_contained(Choice->operands(), &Old) ||
+        Old.getParent() != Store.getParent())
+      return std::nullopt;
+    Sense = Choice->getFalseValue() == &Old;
+    New = Sense ? Choice->getTrueValue() : Choice->getFalseValue();
+  } else {
+    BasicBlock *Test = Old.getParent(), *Arm = Store.getParent();
+    Instruction *Branch = Test->getTerminator();
+    if (Compare->user_back() != Branch || !Old.hasOneUse() ||
+        Arm->getSinglePredecessor() != Test)
+      return std::nullopt;
+    Sense = Branch->getSuccessor(0) == Arm;
+    BasicBlock *Join = Branch->getSuccessor(Sense);
+    for (; Arm != Join; Arm = Arm->getSingleSuccessor())
+      if (!Arm || !Arm->getSinglePredecessor() ||
+          any_of(*Arm, [&](Instruction &I) {
+            return &I != &Store && I.mayHaveSideEffects();
+          }))
+        return std::nullopt;
+    if (!Join->phis().empty())
+      return std::nullopt;
+  }
+  if (!is_contained(Compare->operands(), New) || New == &Old)
+    return std::nullopt;
+  CmpInst::Predicate Holds =
+      Sense ? Compare->getPredicate() : Compare->getInversePredicate();
+  return extremumOf(Compare->getOperand(0) == New
+                        ? Holds
+                        : CmpInst::getSwappedPredicate(Holds));
 }
 
 std::optional<Sharing> offload::asAccumulated(Model &M, unsigned Index) {
@@ -128,7 +181,11 @@ std::optional<Sharing> offload::asAccumulated(Model &M, unsigned Index) {
     auto *Store = dyn_cast<StoreInst>(Write.Inst);
     size_t Before = Steps.size();
     SmallVector<Operation> Own;
-    if (!Store || traceUpdate(M, *Store, Store->getValueOperand(), Own) != Load)
+    if (!Store)
+      return std::nullopt;
+    if (std::optional<Operation> Extremum = matchExtremum(M, *Load, *Store))
+      Own = {*Extremum};
+    else if (traceUpdate(M, *Store, Store->getValueOperand(), Own) != Load)
       return std::nullopt;
     append_range(Steps, Own);
     if (Steps.size() == Before || !all_equal(Steps) ||
@@ -152,6 +209,23 @@ std::optional<Sharing> offload::asAccumulated(Model &M, unsigned Index) {
                                             return M.Unknowns->isExact(P);
                                           }));
   }
+  return Result;
+}
+
+std::optional<Sharing> offload::asMarked(Model &M, unsigned Index) {
+  const Array &A = M.Arrays[Index];
+  if (A.Read || A.Table)
+    return std::nullopt;
+  // Aligned stores of one size are the same element, or do not overlap.
+  Value *Mark = M.Accesses[A.Accesses[0]].Inst->getOperand(0);
+  if (!M.U.isInvariant(Mark) || !all_of(A.Accesses, [&](unsigned Each) {
+        const Access &Use = M.Accesses[Each];
+        return Use.Inst->getOperand(0) == Mark && isPowerOf2_32(Use.Bytes) &&
+               getLoadStoreAlignment(Use.Inst) >= Use.Bytes;
+      }))
+    return std::nullopt;
+  Sharing Result;
+  Result.Kind = Sharing::Marked;
   return Result;
 }
 

@@ -14,6 +14,7 @@ struct Sharing {
     Private,     ///< Each fills it before reading it, so each gets its own.
     Accumulated, ///< Each only adds to it, or the like.
     Claimed,     ///< Only the data can tell, so kernels watch for collisions.
+    Marked,      ///< All store the same value, and none reads it.
   } Kind = Disjoint;
 
   /// Private: the writes that fill it.
@@ -33,9 +34,7 @@ std::optional<Sharing> asPrivate(Model &M, const Statement &Body,
 std::optional<Sharing> asAccumulated(Model &M, unsigned Array);
 std::optional<Sharing> asClaimed(Model &M, const Statement &Body,
                                  unsigned Array);
-
-/// For a store of an accumulated array, the load whose value it updates.
-llvm::LoadInst *accumulatedLoad(Model &M, llvm::StoreInst &Store);
+std::optional<Sharing> asMarked(Model &M, unsigned Array);
 
 } // namespace offload
 

@@ -58,6 +58,8 @@ static Fields describeKernels(Plan &P, const Images &Code, Runtime &RT,
     abi::Word Flags = 0, ExactSlices = 0;
     if (P.Folds)
       Flags |= abi::KernelFolds;
+    if (P.foldsOutOfOrder())
+      Flags |= abi::KernelResumes;
     if (K.Uneven)
       Flags |= abi::KernelUneven;
     if (K.Tile && K.Tile->OnlyIfNarrow)

@@ -48,7 +48,7 @@ static SmallVector<std::string> techniques(const Plan &P) {
   for (auto [A, Share] : zip(P.M.Arrays, P.Shares)) {
     if (Share.Kind == Sharing::Private)
       Result.push_back("a private copy of " + A.Name);
-    if (Share.Kind == Sharing::Accumulated)
+    if (Share.Kind == Sharing::Accumulated || Share.Kind == Sharing::Marked)
       Result.push_back("parallel updates of " + A.Name);
     if (Share.Kind == Sharing::Claimed)
       Result.push_back(

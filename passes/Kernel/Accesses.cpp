@@ -199,6 +199,10 @@ void AccessEmitter::accumulate(const AccessSite &Site) {
   constexpr unsigned ThreadsSharingASlice = 256;
   unsigned Index = P.M.Accesses[Site.Index].Array;
   const Sharing &Share = P.Shares[Index];
+  // Of two zeros with different signs, the serial loop keeps the first.
+  if (Share.Combine >= Operation::Lesser)
+    E.Emit.rarely(B.createIsFPClass(Site.Stored, fcNegZero),
+                  [&] { E.fail(abi::FailValue); });
   Value *Replicas = E.Arrays[Index].Replicas;
   Value *IsOwn =
       Share.Ordered ? B.getTrue() : B.CreateICmpEQ(Replicas, E.Control.Threads);

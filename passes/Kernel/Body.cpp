@@ -40,6 +40,13 @@ Value *BodyEmitter::valueOf(Value *Original) {
 /// From one, in the serial order.
 Value *BodyEmitter::iteration() {
   Value *Rank = B.getInt64(0);
+  if (E.P.foldsOutOfOrder()) {
+    for (auto [Depth, Counter] : enumerate(Lane->Counters)) {
+      isl::pw_aff Last = highest(Current->Domain, Depth);
+      Rank = E.Emit.add(E.Emit.multiply(Rank, E.Emit.count(Last)), Counter);
+    }
+    return E.Emit.add(Rank, B.getInt64(1));
+  }
   for (auto [Counter, Origin, Extent] :
        zip(Lane->Counters, reverse(E.Origins), reverse(E.Extents)))
     Rank = E.Emit.add(E.Emit.multiply(Rank, Extent),
@@ -251,7 +258,9 @@ void BodyEmitter::prepareLane() {
         From && !M.U.isInvariant(From) && !Starts.count(From->getParent()))
       valueOf(From);
   };
-  States::State State = Folds.current();
+  // Out of order, an iteration's updates are made apart, and then combined.
+  States::State State =
+      E.P.foldsOutOfOrder() ? Folds.identity() : Folds.current();
   for (auto [Phi, Running] : zip_first(Folds.Phis, State))
     Lane->Copies[carrierIn(*Current->Parent, Phi)] = Running;
   for (BasicBlock *Block : Current->Blocks)
@@ -289,8 +298,13 @@ void BodyEmitter::emit(const Statement &S,
       copyBlock(*Block);
   connectPhis();
   B.SetInsertPoint(Complete);
-  for (auto [Phi, Register] : zip_first(Folds.Phis, Folds.Registers))
-    B.CreateStore(valueOf(updateOf(Phi, *S.Parent)), Register);
+  States::State Updated;
+  for (PHINode *Phi : Folds.Phis)
+    Updated.push_back(valueOf(updateOf(Phi, *S.Parent)));
+  if (E.P.foldsOutOfOrder())
+    Updated = Folds.combine(Folds.current(), Updated);
+  for (auto [V, Register] : zip_first(Updated, Folds.Registers))
+    B.CreateStore(V, Register);
   B.CreateBr(Abandon);
   B.SetInsertPoint(Abandon);
 }

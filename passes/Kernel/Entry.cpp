@@ -55,6 +55,9 @@ static std::optional<Instruction::BinaryOps> opcodeFor(Operation How) {
 Constant *offload::identityOf(Operation Combine, Type *T) {
   if (std::optional<Instruction::BinaryOps> Opcode = opcodeFor(Combine))
     return ConstantExpr::getBinOpIdentity(*Opcode, T);
+  if (Combine >= Operation::Lesser)
+    return ConstantFP::getInfinity(T,
+                                   /*Negative=*/Combine == Operation::Greater);
   if (T->isFloatingPointTy())
     return ConstantFP::getQNaN(T);
   return ConstantExpr::getIntrinsicIdentity(intrinsicFor(Combine), T);
@@ -64,6 +67,11 @@ Value *offload::combine(IRBuilderBase &B, Operation How, Value *Left,
                         Value *Right) {
   if (std::optional<Instruction::BinaryOps> Opcode = opcodeFor(How))
     return B.CreateBinOp(*Opcode, Left, Right);
+  if (How >= Operation::Lesser)
+    return B.CreateSelect(How == Operation::Lesser
+                              ? B.CreateFCmpOLT(Right, Left)
+                              : B.CreateFCmpOGT(Right, Left),
+                          Right, Left);
   return B.CreateBinaryIntrinsic(intrinsicFor(How), Left, Right);
 }
 

@@ -43,6 +43,9 @@ static void emitFold(Entry &E, bool IsCounting) {
     Start = Folds.mix(Folds.load(E.Control.Out, E.Thread), Start);
   Folds.setCurrent(Folds.initial(
       B.CreateIsNull(B.CreateOr(E.Thread, E.Control.First)), Start));
+  if (E.P.foldsOutOfOrder())
+    E.Emit.when(B.CreateICmpULT(E.Thread, E.Control.Count),
+                [&] { Folds.setCurrent(Folds.load(E.Control.Out, E.Thread)); });
 
   BodyEmitter Body(E, Folds, IsCounting);
   Body.Finish = E.Emit.newBlock();

@@ -31,6 +31,8 @@ public:
   void combineLevel(bool IsCounting);
   void spreadLevel();
 
+  State combine(const State &Earlier, const State &Later);
+
   /// Takes the scans' words from one state and the rest from another.
   State mix(const State &Scans, const State &Rest) const;
 
@@ -38,7 +40,6 @@ public:
   llvm::SmallVector<llvm::AllocaInst *, 4> Registers;
 
 private:
-  State combine(const State &Earlier, const State &Later);
   void forGroup(llvm::function_ref<void(llvm::Value *)> Visit);
 
   Entry &E;

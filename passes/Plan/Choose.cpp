@@ -19,7 +19,7 @@ using namespace offload;
 
 namespace {
 
-/// A nest without folds, under one schedule.
+/// A nest under one schedule.
 struct Candidate {
   Statements Nest;
   SmallVector<KernelPlan, 0> Kernels;
@@ -162,6 +162,8 @@ static bool tryWhole(Plan &P, unsigned Depth, Help Most,
       Found = asPrivate(M, *Body, Index);
     if (!Found && Most >= Help::Accumulate)
       Found = asAccumulated(M, Index);
+    if (!Found && Most >= Help::Accumulate)
+      Found = asMarked(M, Index);
     if (!Found && Most >= Help::Claim)
       Found = asClaimed(M, *Body, Index);
     if (!Found)
@@ -188,6 +190,33 @@ static bool tryWhole(Plan &P, ArrayRef<Help> Helps, const isl::set &Allowed) {
   return false;
 }
 
+/// A perfect nest that is only parallel when skewed, and has folds as well: a
+/// dynamic program that keeps its best cell, or a sweep that sums its residual.
+static bool tryFoldedWavefront(Plan &P) {
+  Model &M = P.M;
+  if (M.Folds.empty() || M.isScan() ||
+      any_of(M.Arrays, [](Array &A) { return A.Temporary; }))
+    return false;
+  std::optional<Statement> Body;
+  for (unsigned Depth = 4; !Body && Depth > 1; --Depth)
+    Body = perfectBody(M, Depth);
+  if (!Body || isEmpty(Body->Domain))
+    return false;
+  Candidate C{{*Body}, {}, true};
+  isl::union_map Pairs = dependences(M, C.Nest);
+  // A loop that is parallel as written becomes a unit of its own.
+  C.Kernels = mapToKernels(M, C.Nest, writtenOrder(C.Nest), Pairs);
+  if (M.Isl.failed() || C.isUsable())
+    return false;
+  if (std::optional<Schedule> Times = reschedule(M, C.Nest, Pairs))
+    C.Kernels = mapToKernels(M, C.Nest, *Times, Pairs);
+  if (M.Isl.failed() || C.Kernels.size() != 1 || !C.isUsable())
+    return false;
+  adopt(P, std::move(C));
+  P.Folds = true;
+  return true;
+}
+
 /// The parameters for which iterations of the outermost loop are independent,
 /// if those include long loops.
 static std::optional<isl::set> independentSizes(Model &M) {
@@ -211,7 +240,7 @@ static Error explainDependence(Model &M) {
   Statement Body = *perfectBody(M, 1);
   for (auto [Index, A] : enumerate(M.Arrays))
     if (!isEmpty(dependences(M, Body, Index)) && !asPrivate(M, Body, Index) &&
-        !asAccumulated(M, Index))
+        !asAccumulated(M, Index) && !asMarked(M, Index))
       return refuse(Reason::Dependence,
                     M.Accesses[*find_if(A.Accesses,
                                         [&](unsigned Each) {
@@ -271,7 +300,7 @@ Error offload::chooseKernels(Plan &P, Plan::Goal Aim) {
     return Error::success();
   }
   P.Dependent = M.Isl.empty();
-  if (tryWhole(P, Help::Claim, Always))
+  if (tryFoldedWavefront(P) || tryWhole(P, Help::Claim, Always))
     return Error::success();
   return Why ? make_error<Refusal>(*Why) : explainDependence(M);
 }

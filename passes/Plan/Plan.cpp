@@ -174,9 +174,11 @@ static Error decideSpeculation(Plan &P) {
   }
   for (unsigned Index = 0; Index < M.Accesses.size(); ++Index)
     P.Fallible |= P.checksWindow(Index);
-  for (const Sharing &Share : P.Shares)
+  for (const Sharing &Share : P.Shares) {
+    P.Fallible |= Share.Combine >= Operation::Lesser;
     if (Share.Kind == Sharing::Claimed)
       P.InnerIfFailed = P.Fallible = true;
+  }
   P.Speculates = P.Fallible || P.Searches || M.isScan() || M.U.SkipsTests;
   // Two names for one array may collide across sweeps, yet not within any.
   P.InnerIfFailed |=
@@ -269,7 +271,8 @@ void Plan::print(raw_ostream &OS) const {
          << K.Tile->Stages.size() << " staged";
     OS << '\n';
   }
-  static const char *const Kinds[] = {"", "private", "accumulated", "claimed"};
+  static const char *const Kinds[] = {"", "private", "accumulated", "claimed",
+                                      "marked"};
   for (auto [A, Share] : zip(M.Arrays, Shares))
     if (Share.Kind != Sharing::Disjoint)
       OS << "  " << A.Name << " is " << Kinds[Share.Kind] << '\n';

@@ -90,6 +90,8 @@ struct Plan {
 
   /// Whether kernels compare the access with its array's window.
   bool checksWindow(unsigned Access) const;
+  /// Whether threads meet iterations out of order, and over several launches.
+  bool foldsOutOfOrder() const { return Folds && Rescheduled; }
 
   Model &M;
   Statements Nest;

@@ -247,6 +247,9 @@ enum KernelFlags : Word {
   KernelUneven = 1 << 1, ///< Iterations differ in cost.
   /// EntryTiled is only better where Main's threads would not fill the device.
   KernelTiledIfNarrow = 1 << 2,
+  /// The unit's only kernel, whose states last over all its launches and are
+  /// combined once. In Main, the first Control::Count threads have one already.
+  KernelResumes = 1 << 3,
 };
 
 struct Kernel {

@@ -299,7 +299,7 @@ Error Launcher::scanCounts(const Kernel &K, Word Threads, Word States) {
 }
 
 Error Launcher::combineStates(const Kernel &K, Word Count, Word States) {
-  for (Control.In = States; Count > 1; Control.In = Control.Out) {
+  for (Control.In = States; Control.In != ResultAt; Control.In = Control.Out) {
     Control.Count = Count;
     Control.Threads = Count = divideUp(Count, Fanout);
     Control.Out =
@@ -312,6 +312,11 @@ Error Launcher::combineStates(const Kernel &K, Word Count, Word States) {
 
 Error Launcher::fold(const Kernel &K, uint64_t Items) {
   Word Threads = Control.Threads;
+  if (K.Flags & KernelResumes) {
+    Control.Out = StatesAt;
+    Control.Count = std::exchange(OpenStates, std::max(OpenStates, Threads));
+    return runMain(K, {Threads, 1, 1}, Items);
+  }
   Word States = Control.Out = Threads == 1 ? ResultAt : StatesAt;
   abi::Control ForMain = Control;
   if (hasEntry(K, EntryCount))
@@ -365,6 +370,8 @@ Error Launcher::combine(const Kernel &K, const Word *Words,
 }
 
 Error Launcher::collect(Findings &Found, bool WantResult) {
+  if (OpenStates && WantResult)
+    OFFLOAD_TRY(combineStates(Run.Unit.Kernels[0], OpenStates, StatesAt));
   bool IsFallible = Run.Unit.Flags & UnitFallible;
   Word Begin = IsFallible ? 0 : ResultAt;
   Word End = ResultAt + (WantResult ? ResultBytes : 0);

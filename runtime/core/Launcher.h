@@ -72,6 +72,7 @@ private:
   Buffer Work;
   std::vector<Aux> Auxes;
   Word ResultAt = 0, StatesAt = 0, ResultBytes = 0;
+  Word OpenStates = 0; ///< Of a kernel that resumes.
   Word AuxThreads = UINT64_MAX;
   abi::Control Control = {};
   Arguments Values;
