@@ -33,7 +33,8 @@ static std::string copies(const Plan &P) {
 static SmallVector<std::string> techniques(const Plan &P) {
   SmallVector<std::string> Result;
   if (P.Rescheduled)
-    Result.push_back("rescheduled");
+    Result.push_back(P.TiledWavefront ? "rescheduled as a wavefront of tiles"
+                                      : "rescheduled");
   if (any_of(P.Kernels, [](const KernelPlan &K) { return K.Tile.has_value(); }))
     Result.push_back("tiled in shared memory");
   if (P.Searches)

@@ -23,7 +23,7 @@ namespace {
 struct Candidate {
   Statements Nest;
   SmallVector<KernelPlan, 0> Kernels;
-  bool Rescheduled = false;
+  bool Rescheduled = false, TiledWavefront = false;
 
   bool hasHostLoops() const {
     return any_of(Kernels, [](auto &K) { return !K.Host.empty(); });
@@ -93,6 +93,24 @@ static Statements liveStatements(Model &M, Granularity Grain) {
   return Nest;
 }
 
+/// Cell by cell, a wavefront has a launch for each diagonal, and a cache line
+/// for each cell.
+static void tileWavefront(Model &M, Candidate &C, const isl::union_map &Pairs) {
+  if (M.Isl.failed() || none_of(C.Kernels, [](const KernelPlan &K) {
+        return K.Scattered && K.Host.size() == 1 && !K.ThreadDepth;
+      }))
+    return;
+  SmallVector<KernelPlan, 0> Kernels;
+  if (std::optional<Schedule> Times = tiledWavefront(M, C.Nest, Pairs))
+    Kernels = mapToKernels(M, C.Nest, *Times, Pairs);
+  C.TiledWavefront = !M.Isl.failed() && Kernels.size() == 1 &&
+                     Kernels[0].Host.size() == 1 && Kernels[0].Grid.size() == 1;
+  if (M.Isl.failed())
+    M.Isl.allow(limits::ModelOperations);
+  if (C.TiledWavefront)
+    C.Kernels = std::move(Kernels);
+}
+
 static Expected<Candidate> scheduleFreely(Model &M, const isl::set &Allowed) {
   auto DependencesOf = [&](ArrayRef<Statement> Nest) {
     return dependences(M, Nest).intersect_params(Allowed);
@@ -126,6 +144,8 @@ static Expected<Candidate> scheduleFreely(Model &M, const isl::set &Allowed) {
   Candidate &Best = Moved.score() > Written.score() + 0.25 ? Moved : Written;
   if (Best.hasSerialLoops() && Written.isUsable() && Written.hasHostLoops())
     return refuse(Reason::SerialPieces);
+  if (Best.Rescheduled)
+    tileWavefront(M, Best, DependencesOf(Best.Nest));
   return std::move(Best);
 }
 
@@ -133,6 +153,7 @@ static void adopt(Plan &P, Candidate C) {
   P.Nest = std::move(C.Nest); // The kernels' pointers stay valid.
   P.Kernels = std::move(C.Kernels);
   P.Rescheduled = C.Rescheduled;
+  P.TiledWavefront = C.TiledWavefront;
   P.OuterIsParallel = !P.Rescheduled && all_of(P.Kernels, [](KernelPlan &K) {
     return any_of(K.Grid,
                   [](KernelPlan::Axis &Axis) { return Axis.Index == 0; });
@@ -212,6 +233,7 @@ static bool tryFoldedWavefront(Plan &P) {
     C.Kernels = mapToKernels(M, C.Nest, *Times, Pairs);
   if (M.Isl.failed() || C.Kernels.size() != 1 || !C.isUsable())
     return false;
+  tileWavefront(M, C, Pairs);
   adopt(P, std::move(C));
   P.Folds = true;
   return true;

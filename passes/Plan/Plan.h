@@ -102,6 +102,7 @@ struct Plan {
   llvm::SmallVector<std::optional<SlicePlan>, 0> Slices; ///< For each kernel.
 
   bool Rescheduled = false;
+  bool TiledWavefront = false;  ///< Each thread runs a tile of a diagonal.
   bool OuterIsParallel = false; ///< The outermost loop is an axis of the grid.
   /// One kernel whose threads are numbered, and carry state or own memory.
   bool Folds = false;

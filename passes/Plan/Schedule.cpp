@@ -71,3 +71,32 @@ std::optional<Schedule> offload::reschedule(Model &M, ArrayRef<Statement> Nest,
   pad(Times, Nest);
   return Times;
 }
+
+std::optional<Schedule>
+offload::tiledWavefront(Model &M, ArrayRef<Statement> Nest,
+                        const isl::union_map &Dependences) {
+  constexpr int MostSkew = 2;
+  if (any_of(Nest, [](const Statement &S) { return S.Counters.size() > 2; }))
+    return std::nullopt;
+  isl::val Side = M.Isl.value(16);
+  for (int Skew = 0; Skew <= MostSkew; ++Skew) {
+    Schedule Times = writtenOrder(Nest);
+    isl::union_map Columns = isl::union_map::empty(isl::ctx(M.Isl.get()));
+    for (auto [S, Own] : zip(Nest, Times)) {
+      isl::pw_aff Row = dimension(S.Domain, 0);
+      isl::pw_aff Column = Row.scale(M.Isl.value(Skew));
+      if (S.Counters.size() == 2)
+        Column = Column.add(dimension(S.Domain, 1));
+      Columns = Columns.unite(isl::map::from_pw_aff(Column));
+      Row = Row.scale_down(Side).floor();
+      Own.insert(Own.begin(), {Row.add(Column.scale_down(Side).floor()), Row});
+    }
+    // No dependence leads up. Tiles are valid if none leads left either.
+    if (Dependences
+            .is_disjoint(isl::manage(
+                isl_union_map_lex_gt_union_map(Columns.copy(), Columns.copy())))
+            .is_true())
+      return Times;
+  }
+  return std::nullopt;
+}

@@ -16,6 +16,10 @@ Schedule writtenOrder(llvm::ArrayRef<Statement> Nest);
 std::optional<Schedule> reschedule(Model &M, llvm::ArrayRef<Statement> Nest,
                                    const isl::union_map &Dependences);
 
+/// For two loops: diagonals of square tiles, each run in the written order.
+std::optional<Schedule> tiledWavefront(Model &M, llvm::ArrayRef<Statement> Nest,
+                                       const isl::union_map &Dependences);
+
 /// Splits a schedule into host loops, grids and threads.
 llvm::SmallVector<KernelPlan, 0>
 mapToKernels(Model &M, llvm::ArrayRef<Statement> Nest, const Schedule &Times,

@@ -301,7 +301,8 @@ static SlicePlan planSlice(Plan &P, const KernelPlan &K) {
 
 void offload::planSlices(Plan &P) {
   P.Slices.resize(P.Kernels.size());
-  if (P.Fallible || P.M.isScan() || P.foldsOutOfOrder() || P.M.Isl.failed() ||
+  if (P.Fallible || P.M.isScan() || P.foldsOutOfOrder() || P.TiledWavefront ||
+      P.M.Isl.failed() ||
       any_of(P.M.Arrays, [](const Array &A) { return A.Table.has_value(); }) ||
       any_of(P.Shares,
              [](const Sharing &S) { return S.Kind != Sharing::Disjoint; }))

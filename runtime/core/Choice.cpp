@@ -130,6 +130,9 @@ const Option &Chooser::pickHost() {
     IsExploring =
         Best.samples() >= Timing::WarmSamples &&
         (Loss < 100e-6 || Spent > 20 * Loss * double(Other.samples() + 1));
+    // The very first run also pays for touching the program's new pages.
+    IsExploring |= !ThreadsLead && Threads.samples() == 1 && Serial.samples() &&
+                   Loss < Serial.Seconds;
   } else { // The machine's load may have changed.
     uint64_t Period = Streak > 4 ? 2048 : 256;
     IsExploring =
