@@ -27,7 +27,7 @@ constexpr double GpuInstruction = 0.5e-12; ///< With every lane busy.
 constexpr double GpuLaunch = 4e-6;
 /// On one core, through a driver. A server may offer a CPU.
 constexpr double CpuDriverInstruction = 4 * HostInstruction;
-constexpr double ColdRunSeconds = 0.05, TrialSeconds = 1e-3;
+constexpr double ColdRunSeconds = 0.05, TrialSeconds = 4e-3;
 
 struct Option {
   Device *On = nullptr;
@@ -121,7 +121,8 @@ const Option &Chooser::pickHost() {
   const Option &Other = ThreadsLead ? Serial : Threads;
   // Threads take a while to wake, and data to reach their caches, so a trial of
   // a short loop is many runs in a row.
-  auto Streak = uint64_t(std::clamp(TrialSeconds / Other.Seconds, 1.0, 64.0));
+  uint64_t Streak = 1 << floorLog2(uint64_t(
+                        std::clamp(TrialSeconds / Other.Seconds, 1.0, 64.0)));
   // The first runs of anything are slow, so the loser gets a few too: each when
   // it costs a twentieth of what the winner has run, or next to nothing.
   double Loss = Other.Seconds - Best.Seconds;
@@ -133,10 +134,12 @@ const Option &Chooser::pickHost() {
     // The very first run also pays for touching the program's new pages.
     IsExploring |= !ThreadsLead && Threads.samples() == 1 && Serial.samples() &&
                    Loss < Serial.Seconds;
-  } else { // The machine's load may have changed.
-    uint64_t Period = Streak > 4 ? 2048 : 256;
-    IsExploring =
-        Period - Run.Memo.Runs % Period <= Streak && Loss < 2 * Best.Seconds;
+  } else if (Loss < 2 * Best.Seconds) {
+    // The machine's load may have changed. Trials take about 1/64 of the time,
+    // so the closer the race, the more often they come.
+    uint64_t Period =
+        Streak << (floorLog2(uint64_t(2 + 64 * Loss / Best.Seconds)) + 1);
+    IsExploring = Period - Run.Memo.Runs % Period <= Streak;
   }
   return IsExploring ? Other : Best;
 }
