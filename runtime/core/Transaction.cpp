@@ -31,15 +31,17 @@ public:
                const Word *Words) override {
     Extents Whole = {Word(Sizes[0]), Word(Sizes[1]), Word(Sizes[2])};
     Run.MaxItems = std::max(Run.MaxItems, itemsOf(Whole));
-    OFFLOAD_TRY(Kernels.launch(Place, K, Whole, Words, ++Count, 0,
-                               Whole[K.Rank ? K.Rank - 1 : 0]));
-    return Kernels.hasFailed() ? Error(Reason::RarePath, "") : Error();
+    Word Last = divideUp(Whole[K.Rank ? K.Rank - 1 : 0], IsPilot ? 64 : 1);
+    OFFLOAD_TRY(Kernels.launch(Place, K, Whole, Words, ++Count, 0, Last));
+    return IsPilot || Kernels.hasFailed() ? Error(Reason::RarePath, "")
+                                          : Error();
   }
 
   /// Leaves no trace, but for what Found says, unless it succeeds.
   Error complete(bool Eager);
 
   Launcher::Findings Found;
+  bool IsPilot = false; ///< Runs only a sliver, for its misses, and then fails.
 
 private:
   Error runKernels(bool Wait);
@@ -128,6 +130,17 @@ static Placement::Undo undoFor(const Execution &Run, bool IsNewFootprint) {
   return MayMiss ? Placement::Undo::Cheap : Placement::Undo::Safe;
 }
 
+/// Without a window, each update of a histogram is a miss, and on host threads
+/// that costs several times what the serial loop does.
+static bool needsPilot(const Execution &Run, const Device &On) {
+  constexpr Word LeastWork = 1000000, Bins = ArrayChecked | ArrayAccumulated;
+  const Unit &U = Run.Unit;
+  return On.info().InPlace && Run.Memo.Learned.empty() &&
+         Run.Call.Work >= LeastWork &&
+         std::any_of(U.Arrays, U.Arrays + U.NumArrays,
+                     [](const Array &A) { return (A.Flags & Bins) == Bins; });
+}
+
 Error runWhole(Execution &Run, Device &On, bool Eager) {
   Windows &Learned = Run.Memo.Learned;
   Learned.expireFor(Run.Call);
@@ -140,9 +153,12 @@ Error runWhole(Execution &Run, Device &On, bool Eager) {
         Run.Memo.footprint(Run.Unit, Run.Call, Run.View, Data, IsNew);
     if (!Failed) {
       WholeAttempt Try(Run, On, *Data);
+      Try.IsPilot = Attempts == 1 && needsPilot(Run, On);
       if (!(Failed = Try.open(undoFor(Run, IsNew)))) {
         Failed = Try.complete(Eager);
         Failures = Try.Found.Status.Failures;
+        if (Try.IsPilot && !Failures)
+          continue;
         if (!(Failures & FailMiss) || Attempts >= MostAttempts)
           return Failed;
         Learned.learn(Run.Unit, Run.Call, Try.Found.Misses.data());
