@@ -162,6 +162,26 @@ Value *BodyEmitter::copy(Instruction &I) {
   return Copy;
 }
 
+/// Whether each iteration loads further along a window, as in a row of a sparse
+/// matrix. Such a loop ends at the window's edge, if not before.
+static bool runsOffWindow(const Plan &P, const Loop &L) {
+  const Model &M = P.M;
+  Monomial Counter{M.Values->counter(L)};
+  auto IsSteady = [&](const auto &Term) {
+    return Term.first == Counter || none_of(Term.first, [&](unsigned Factor) {
+             return L.contains((*M.Unknowns)[Factor].Scope);
+           });
+  };
+  return any_of(enumerate(M.Accesses), [&](const auto &Each) {
+    const Access &A = Each.value();
+    return !A.Writes && !A.Table && L.contains(A.Inst) &&
+           P.Shares[A.Array].Kind == Sharing::Disjoint &&
+           P.checksWindow(Each.index()) && A.Offset.isValid() &&
+           A.Offset.coefficient(Counter) && all_of(A.Offset, IsSteady) &&
+           M.U.Dominators.dominates(A.Inst->getParent(), L.getLoopLatch());
+  });
+}
+
 /// Gives an inner loop its counter. If nothing bounds the loop, it might spin
 /// on values from a failed iteration, so it looks at the flag now and then.
 void BodyEmitter::countIterations(Loop &L) {
@@ -170,7 +190,8 @@ void BodyEmitter::countIterations(Loop &L) {
   InnerLoops.push_back({&L, Counter, nullptr, nullptr});
   E.Emit.bind((*M.Unknowns)[M.Values->counter(L)].Id, Counter);
   const Domains::LoopBounds &Bounds = M.Blocks->bounds(L);
-  if (E.P.Fallible && !(Bounds.Counted && Bounds.Bounded))
+  if (E.P.Fallible && !(Bounds.Counted && Bounds.Bounded) &&
+      !runsOffWindow(E.P, L))
     E.Emit.rarely(
         B.CreateICmpEQ(B.CreateAnd(Counter, WatchMask), B.getInt64(WatchMask)),
         [&] {
