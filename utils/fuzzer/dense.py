@@ -26,7 +26,8 @@ class DenseNest(Nest):
         for axis in self.loops[-3:-1]:
             index = self.flat(self.scope.random.sample([axis, self.loops[-1]], 2))
             factors.append(as_word(self.scope.element(self.pick(self.inputs), self.valid(index))))
-        return f"({self.pick([' * ', ' * ', ' ^ ']).join(factors + [self.word(0)] * self.chance(0.3))})"
+        operator, extra = self.pick([" * ", " * ", " ^ "]), self.word(0)
+        return f"({operator.join([*factors, extra] if self.chance(0.3) else factors)})"
 
     def summed(self) -> list[Statement]:
         place, total = self.own_element(), self.scope.new_name("sum")

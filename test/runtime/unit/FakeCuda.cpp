@@ -172,8 +172,8 @@ int cuLaunchKernel(void *Function, unsigned GX, unsigned GY, unsigned GZ,
               !Extra[4],
           "badly formed arguments");
   auto *Words = static_cast<Word *>(Extra[1]);
-  queueLaunch(static_cast<Kernel *>(Function)->Body,
-              {Words, Words + *static_cast<size_t *>(Extra[3]) / sizeof(Word)},
+  size_t Count = *static_cast<size_t *>(Extra[3]) / sizeof(Word);
+  queueLaunch(static_cast<Kernel *>(Function)->Body, {Words, Words + Count},
               {GX, GY, GZ}, {X, Y, Z});
   if (S.Capture) {
     S.Capture->push_back(S.Queue.back());

@@ -30,34 +30,47 @@ struct Tiles : testing::Test {
 };
 
 TEST_F(Tiles, CoverALargeProduct) {
-  Grid Shape = gridFor({4096, 1000, 3}, 4096).value_or(Grid());
-  EXPECT_EQ(Shape.Group, (Extents{16, 16, 1}));
-  EXPECT_EQ(Shape.Groups, (Extents{32, 8, 3}));
+  checkApart({}, [this] {
+    Grid Shape = gridFor({4096, 1000, 3}, 4096).value_or(Grid());
+    EXPECT_EQ(Shape.Group, (Extents{16, 16, 1}));
+    EXPECT_EQ(Shape.Groups, (Extents{32, 8, 3}));
+  });
 }
 
 TEST_F(Tiles, AreNotUsedMostlyEmpty) {
-  EXPECT_FALSE(gridFor({100000, 8, 1}, 4096));
-  EXPECT_FALSE(gridFor({4096, 4096, 1}, 3));
+  checkApart({}, [this] {
+    EXPECT_FALSE(gridFor({100000, 8, 1}, 4096));
+    EXPECT_FALSE(gridFor({4096, 4096, 1}, 3));
+  });
 }
 
 TEST_F(Tiles, AreNotUsedIfTooFewToFillTheDevice) {
-  EXPECT_FALSE(gridFor({256, 256, 1}, 4096));
+  checkApart({}, [this] { EXPECT_FALSE(gridFor({256, 256, 1}, 4096)); });
 }
 
 TEST_F(Tiles, NeedTheirWholeGroup) {
-  Entry.MaxGroup = 128;
-  EXPECT_FALSE(gridFor({4096, 4096, 1}, 4096));
+  checkApart({}, [this] {
+    Entry.MaxGroup = 128;
+    EXPECT_FALSE(gridFor({4096, 4096, 1}, 4096));
+  });
 }
 
 TEST_F(Tiles, FeedColumnsOnlyIfThoseAreFew) {
-  Product = {};
-  Product.Flags = offload::abi::KernelTiledIfNarrow;
-  Product.Group[0] = 64;
-  Product.Group[1] = Product.Tile[1] = 1;
-  Product.Tile[0] = 16;
-  Product.Tile[2] = 128;
-  EXPECT_TRUE(gridFor({4096, 1, 1}, 4096));
-  EXPECT_FALSE(gridFor({1000000, 1, 1}, 4096));
+  checkApart({}, [this] {
+    Product = {};
+    Product.Flags = offload::abi::KernelTiledIfNarrow;
+    Product.Group[0] = 64;
+    Product.Group[1] = Product.Tile[1] = 1;
+    Product.Tile[0] = 16;
+    Product.Tile[2] = 128;
+    EXPECT_TRUE(gridFor({4096, 1, 1}, 4096));
+    EXPECT_FALSE(gridFor({1000000, 1, 1}, 4096));
+  });
+}
+
+TEST_F(Tiles, AreUsedAtAnySizeOnRequest) {
+  checkApart({{"OFFLOAD_TILES", "1"}},
+             [this] { EXPECT_TRUE(gridFor({9, 9, 1}, 9)); });
 }
 
 } // namespace test
