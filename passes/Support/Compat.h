@@ -4,6 +4,7 @@
 #define OFFLOAD_PASSES_SUPPORT_COMPAT_H
 
 #include "llvm/Analysis/CaptureTracking.h"
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/Config/llvm-config.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
@@ -41,6 +42,13 @@ inline bool mayEscape(const llvm::Value *Pointer) {
 using TripleName = std::string;
 
 constexpr llvm::StringLiteral PtxBarrier = "llvm.nvvm.bar.sync";
+
+inline llvm::Intrinsic::ID getMinMaxIntrinsic(llvm::SelectPatternFlavor Kind) {
+  if (Kind == llvm::SPF_SMIN || Kind == llvm::SPF_SMAX)
+    return Kind == llvm::SPF_SMIN ? llvm::Intrinsic::smin
+                                  : llvm::Intrinsic::smax;
+  return Kind == llvm::SPF_UMIN ? llvm::Intrinsic::umin : llvm::Intrinsic::umax;
+}
 
 inline llvm::SCEVExpander makeExpander(llvm::ScalarEvolution &SE) {
   return llvm::SCEVExpander(SE, SE.getDataLayout(), "offload");
