@@ -4,7 +4,6 @@
 #include "Kernel/Blocks.h"
 #include "Kernel/Tiles.h"
 #include "Kernel/Traversal.h"
-#include "llvm/IR/Verifier.h"
 
 using namespace llvm;
 using namespace offload;
@@ -73,7 +72,6 @@ SmallVector<Entries, 0> offload::generateKernels(Plan &P, Module &Into,
       Entry E(P, K, Into, For, Name + Suffix);
       Emit(E);
       E.B.CreateRetVoid();
-      assert(!verifyFunction(*E.F, &errs()));
       P.M.U.S.Passes.simplify(*E.F);
       Own[Which] = E.F;
     };

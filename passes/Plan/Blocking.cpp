@@ -14,14 +14,9 @@ static constexpr size_t MostInstructions = 512; ///< In all lanes together.
 static uint64_t strideOf(const Model &M, const Access &A, const Statement &S,
                          const Lockstep::Member &Member) {
   const Loop &Axis = loopAt(S, Member.Depths[0]);
-  if (A.Table || !isAffine(M, A) || motionOf(M, A, Axis) != Motion::Near)
+  if (A.Table || !isAffine(M, A) || motionOf(M, A, Axis) != Motion::Near ||
+      movingLoop(M, A, S, Member))
     return 0;
-  for (const Loop *L = M.U.Loops.getLoopFor(A.Inst->getParent()); L;
-       L = L->getParentLoop())
-    if (motionOf(M, A, *L) != Motion::None &&
-        (!L->contains(S.Parent) ||
-         Member.Given[L->getLoopDepth() - 1].is_null()))
-      return 0;
   int64_t Stride = A.Offset.coefficient({M.Values->counter(Axis)});
   return Stride > 0 && uint64_t(Stride) < WidestLoad ? Stride : 0;
 }

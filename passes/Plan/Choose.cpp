@@ -128,9 +128,10 @@ static Expected<Candidate> scheduleFreely(Model &M, const isl::set &Allowed) {
   Candidate Moved{liveStatements(M, Granularity::Stores), {}, true};
   if (Moved.Nest.size() > limits::ScheduledStatements)
     Moved.Nest = Statements(Written.Nest);
+  isl::union_map Pairs;
   if (Moved.Nest.size() <= limits::ScheduledStatements &&
       (Moved.Nest.size() > 1 || Moved.Nest[0].Counters.size() > 1)) {
-    isl::union_map Pairs = DependencesOf(Moved.Nest);
+    Pairs = DependencesOf(Moved.Nest);
     if (std::optional<Schedule> Times = reschedule(M, Moved.Nest, Pairs))
       Moved.Kernels = mapToKernels(M, Moved.Nest, *Times, Pairs);
   }
@@ -145,7 +146,7 @@ static Expected<Candidate> scheduleFreely(Model &M, const isl::set &Allowed) {
   if (Best.hasSerialLoops() && Written.isUsable() && Written.hasHostLoops())
     return refuse(Reason::SerialPieces);
   if (Best.Rescheduled)
-    tileWavefront(M, Best, DependencesOf(Best.Nest));
+    tileWavefront(M, Best, Pairs);
   return std::move(Best);
 }
 

@@ -36,6 +36,18 @@ Motion offload::motionOf(const Model &M, const Access &A, const Loop &L) {
   return Result;
 }
 
+const Loop *offload::movingLoop(const Model &M, const Access &A,
+                                const Statement &S,
+                                const Lockstep::Member &Member) {
+  for (const Loop *L = M.U.Loops.getLoopFor(A.Inst->getParent()); L;
+       L = L->getParentLoop())
+    if (motionOf(M, A, *L) != Motion::None &&
+        (!L->contains(S.Parent) ||
+         Member.Given[L->getLoopDepth() - 1].is_null()))
+      return L;
+  return nullptr;
+}
+
 bool offload::isAffine(const Model &M, const Access &A) {
   return A.Proven && !M.Unknowns->hasVariant(A.Offset) &&
          (!A.Table || isAffine(M, M.Accesses[*A.Table]));

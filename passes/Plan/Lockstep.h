@@ -20,6 +20,11 @@ std::optional<unsigned> counterOf(const Statement &S, const isl::pw_aff &Time);
 enum class Motion { None, Near, Far };
 Motion motionOf(const Model &M, const Access &A, const llvm::Loop &L);
 
+/// The innermost loop of a thread that moves the statement's access, or null.
+const llvm::Loop *movingLoop(const Model &M, const Access &A,
+                             const Statement &S,
+                             const Lockstep::Member &Member);
+
 /// Whether counters and invariants give its address, if by way of a row table.
 bool isAffine(const Model &M, const Access &A);
 

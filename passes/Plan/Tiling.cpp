@@ -32,7 +32,9 @@ private:
   }
   bool isSteady(const Access &A) const;
   bool canStrip(unsigned Statement, const Loop &L);
-  const Loop *loopOf(unsigned Statement, const Access &A);
+  const Loop *loopOf(unsigned Statement, const Access &A) const {
+    return movingLoop(M, A, *K.Body[Statement], Tile.Step.Members[Statement]);
+  }
   void findStages();
   std::optional<Polynomial> placeOf(unsigned Statement, const Access &A) const;
   bool hold(unsigned Array);
@@ -92,18 +94,6 @@ bool Tiler::canStrip(unsigned Index, const Loop &L) {
     return false;
   Tile.LastCounts[&L] = highest(Counts, 0);
   return true;
-}
-
-/// The innermost loop of a thread that moves the access, or null.
-const Loop *Tiler::loopOf(unsigned Index, const Access &A) {
-  const Lockstep::Member &Member = Tile.Step.Members[Index];
-  for (const Loop *L = M.U.Loops.getLoopFor(A.Inst->getParent()); L;
-       L = L->getParentLoop())
-    if (motionOf(M, A, *L) != Motion::None &&
-        (!L->contains(K.Body[Index]->Parent) ||
-         Member.Given[L->getLoopDepth() - 1].is_null()))
-      return L;
-  return nullptr;
 }
 
 void Tiler::findStages() {
