@@ -95,6 +95,15 @@ enum ArrayFlags : Word {
   ArrayCell = 1 << 8,
 };
 
+/// Four bits of Array::Flags, from this one up, hold the logarithm of an
+/// alignment. A device's accesses to the array are aligned if its base, or each
+/// of its row pointers, is a multiple of that.
+constexpr Word ArrayAlignShift = 16;
+
+constexpr Word alignmentOf(Word ArrayFlags) {
+  return Word(1) << (ArrayFlags >> ArrayAlignShift & 15);
+}
+
 enum ElementKind : Word { Bytes, Int16, Int32, Int64, Float32, Float64 };
 
 /// All accesses through one base pointer. A written array must not overlap any
@@ -294,6 +303,8 @@ enum UnitFlags : Word {
   /// Its kernels walk across the rows that the serial loops walk along, as a
   /// wavefront does, which costs a host thread several times as much.
   UnitScattered = 1 << 7,
+  /// The program's build flags leave it open whether denormals are flushed.
+  UnitIgnoresDenormals = 1 << 8,
 };
 
 constexpr Word MaxArrays = 64;

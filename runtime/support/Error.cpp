@@ -54,6 +54,10 @@ const char *tagOf(Reason Why) {
     return "mismatch";
   case Reason::FileError:
     return "file-error";
+  case Reason::MisalignedData:
+    return "misaligned-data";
+  case Reason::FloatingPointMode:
+    return "floating-point-mode";
   }
   return "";
 }

@@ -34,6 +34,8 @@ enum class Reason : int {
   BadMapping = 21,
   Mismatch = 22,
   FileError = 23,
+  MisalignedData = 24,
+  FloatingPointMode = 25,
 };
 
 /// The stable name of a reason, as in the report.
