@@ -7,14 +7,17 @@ import subprocess
 import sys
 from pathlib import Path
 
-import lit.formats
-
 source = Path(config.source_dir)
 build = Path(config.build_dir)
 support = source / "test/support"
+sys.dont_write_bytecode = True
+sys.path += [str(support), str(source / "utils")]
+
+import simulator  # noqa: E402
+import skips  # noqa: E402
 
 config.name = "Offload"
-config.test_format = lit.formats.ShTest()
+config.test_format = skips.ShTestWithSkips()
 config.suffixes = [".c", ".cpp", ".ll", ".test"]
 config.excludes = ["Inputs", "support"]
 config.test_source_root = str(source / "test")
@@ -37,6 +40,7 @@ env["HOME"] = os.environ.get("HOME", "/")
 env.pop("LD_LIBRARY_PATH", None)
 env["LANG"] = "C.UTF-8"
 env["PYTHONDONTWRITEBYTECODE"] = "1"
+env["PYTHONPATH"] = str(source / "utils")
 env["OFFLOAD_CACHE_DIR"] = str(build / "test/cache/offload")
 env["POCL_CACHE_DIR"] = str(build / "test/cache/pocl")
 vendors = Path(config.opencl_prefix, "etc/OpenCL/vendors")
@@ -52,8 +56,13 @@ if Path("/usr/local/cuda/nvvm/libdevice/libdevice.10.bc").exists():
     features.add("libdevice")
 if vendors.is_dir():
     features.add("opencl")
-if Path("/dev/nvidiactl").exists():
-    features.add("cuda")
+gpusim = Path(lit_config.params.get("gpusim", simulator.library_in(build))).resolve()
+if gpusim.is_file():
+    features |= {"cuda", "gpusim"}
+if simulator.has_gpu():
+    features |= {"cuda", "gpu"}
+if (build / "test/bin/gpusim-nvcc").is_file():
+    features.add("gpusim-nvcc")
 if subprocess.run(["unshare", "-rn", "true"], capture_output=True).returncode == 0:
     features.add("netns")
 
@@ -64,11 +73,21 @@ for feature in lit_config.params.get("require", "").split():
     if feature not in features:
         lit_config.fatal(f"this run requires '{feature}'; see utils/setup")
 
+for feature, loss in {
+    "cuda": "there is no GPU and the simulator is not built, so no test executes PTX",
+    "ptxas": "ptxas is missing, so PTX is not assembled and its registers are not counted",
+    "libdevice": "libdevice is missing, so programs that call math functions skip cuda",
+}.items():
+    if feature not in features:
+        lit_config.warning(loss)
+
 # The devices that the differential tests run on.
 env["TEST_DEVICES"] = lit_config.params.get(
     "devices", ",".join(["cpu", *sorted(features & {"cuda", "opencl"})])
 )
 env["TEST_LEVELS"] = lit_config.params.get("levels", "0,2")
+env["TEST_FEATURES"] = ",".join(sorted(features))
+env["TEST_SIMULATOR"] = "" if "gpu" in features else str(gpusim)
 
 
 def command(*words):
@@ -81,6 +100,11 @@ def on(device):
 
 def script(name):
     return command(sys.executable, support / name)
+
+
+def on_cuda(library, options):
+    chosen = f" --library {command(library)}" if library else ""
+    return f"{script('on_cuda.py')} --log %t.gpusim.log{chosen} {options}"
 
 
 plugin = build / "lib/offload.so"
@@ -111,6 +135,10 @@ config.substitutions += [
     ("%plugin", command(plugin)),
     ("%on-opencl", on("opencl")),
     ("%on-cpu", on("cpu")),
+    ("%on-cuda", on_cuda(env["TEST_SIMULATOR"], "env OFFLOAD_REPORT=%t.json")),
+    ("%on-gpusim", on_cuda(gpusim, "--profile %t.profile.json env")),
+    ("%gpusim", command(gpusim)),
+    ("%check-profile", script("check_profile.py")),
     ("%check-report", script("check_report.py")),
     ("%differential", script("differential.py") + " --scratch %t.d"),
     ("%validate", script("validate.py")),

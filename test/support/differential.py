@@ -1,24 +1,22 @@
 """Builds a program with and without the plugin, runs both and compares them.
 
 Exit status, standard output and all that check.h records must agree, at each
-optimisation level and on each device. Every device image is validated.
+optimisation level and on each device. Every device image is validated. Without
+a GPU, `cuda` is the simulator, and any complaint of its is a failure.
 """
 
 import argparse
-import array
-import math
 import os
 import shlex
 import shutil
-import statistics
 import subprocess
 import sys
 from pathlib import Path
 
 import check_report
+import records
+import simulator
 import validate
-
-TOLERANCE = {"d": 1e-9, "f": 1e-5}
 
 
 def run(command, **env):
@@ -46,31 +44,7 @@ def build(args, driver, output, *flags):
     print(shlex.join(command), result.stderr, sep="\n")
     if result.returncode:
         sys.exit("the build failed")
-
-
-def records(path):
-    with path.open("rb") as file:
-        while header := file.readline():
-            kind, size, name = header.decode().rstrip("\n").split(" ", 2)
-            yield name, array.array(kind, file.read(int(size)))
-
-
-def differences(wanted, got, tolerance):
-    wanted, got = list(records(wanted)), list(records(got))
-    if [(name, len(xs)) for name, xs in wanted] != [(name, len(ys)) for name, ys in got]:
-        yield "the recorded arrays differ in name or size"
-        return
-    for (name, xs), (_, ys) in zip(wanted, got, strict=True):
-        if xs.tobytes() == ys.tobytes():
-            continue
-        relative = (tolerance or TOLERANCE[xs.typecode]) if xs.typecode in TOLERANCE else 0
-        # A sum that cancels keeps the absolute error of its terms.
-        scale = statistics.median([abs(x) for x in xs if math.isfinite(x)] or [0])
-        for i, (x, y) in enumerate(zip(xs, ys, strict=True)):
-            close = math.isfinite(x) and abs(x - y) <= relative * (abs(x) + scale)
-            if not (close or x == y or (math.isnan(x) and math.isnan(y))):
-                yield f"{name}[{i}] is {y}, should be {x}"
-                break
+    return result.stderr
 
 
 def recorded_run(program, record, **env):
@@ -83,7 +57,7 @@ def problems_at(level, args):
     (folder / "temps").mkdir(parents=True)
     is_cxx = args.source.suffix == ".cpp"
     build(args, "clang++" if is_cxx else "clang", folder / "serial", f"-O{level}")
-    build(
+    remarks = build(
         args,
         "offload-c++" if is_cxx else "offload-cc",
         folder / "offloaded",
@@ -93,30 +67,38 @@ def problems_at(level, args):
         f"-offload-save-temps={folder}/temps",
         *shlex.split(args.plugin_flags),
     )
-    for problem in problems_of(folder / "serial", folder / "offloaded", folder, args):
+    devices = args.devices.split(",")
+    if "libdevice" in remarks and "libdevice" not in os.environ["TEST_FEATURES"].split(","):
+        print("SKIPPED: cuda, which needs libdevice for this program")
+        devices = [device for device in devices if not device.startswith("cuda")]
+    for problem in problems_of(folder / "serial", folder / "offloaded", devices, folder, args):
         yield f"-O{level} {problem}"
 
 
-def problems_of(serial, offloaded, folder, args):
+def problems_of(serial, offloaded, devices, folder, args):
     wanted = recorded_run(serial, folder / "serial.record")
     if not wanted.stdout and not (folder / "serial.record").stat().st_size:
         yield "the serial build gave nothing to compare"
-    for device in args.devices.split(","):
+    for device in devices:
         record, report = folder / f"{device}.record", folder / f"{device}.json"
+        log = folder / f"{device}.log"
+        library = os.environ["TEST_SIMULATOR"] if device.startswith("cuda") else None
         settings = {
+            **simulator.settings(library, log),
+            "GPUSIM_DUMP": str(folder / validate.LOADED),
             "OFFLOAD_DEVICE": device,
             "OFFLOAD_REPORT": str(report),
             "OFFLOAD_CACHE_DIR": str(folder / "cache"),
             **dict(setting.split("=", 1) for setting in args.env),
         }
         got = recorded_run(offloaded, record, **settings)
-        found = []
+        found = ["the simulator complained"] if simulator.complaints(log) else []
         if got.returncode != wanted.returncode:
             found.append(f"exit status {got.returncode}, should be {wanted.returncode}")
         elif got.stdout != wanted.stdout:
             found.append(f"printed {got.stdout[-300:]!r}, should print {wanted.stdout[-300:]!r}")
         else:
-            found += differences(folder / "serial.record", record, args.tolerance)
+            found += records.differences(folder / "serial.record", record, args.tolerance)
             found += check_report.problems(report, args, device.split(":")[0], args.source)
         yield from (f"on {device}: {problem}\n{got.stderr}" for problem in found)
 
@@ -141,7 +123,7 @@ def main():
     shutil.rmtree(args.scratch, ignore_errors=True)
     args.scratch.mkdir(parents=True)
     if args.built:
-        found = list(problems_of(*args.built, args.scratch, args))
+        found = list(problems_of(*args.built, args.devices.split(","), args.scratch, args))
     else:
         found = [found for level in args.levels.split(",") for found in problems_at(level, args)]
     found += validate.problems(args.scratch)

@@ -7,6 +7,9 @@ import subprocess
 import sys
 from pathlib import Path
 
+# The prefix of the modules that the simulator has loaded. It has given them to ptxas.
+LOADED = "loaded"
+
 
 def commands(image):
     if image.suffix == ".spv":
@@ -22,7 +25,7 @@ def images(folder):
 
 
 def problems(folder, allow_spills=True):
-    seen = set()
+    seen = {image.read_bytes() for image in folder.rglob(f"{LOADED}.*.ptx")}
     for image in images(folder):
         if (content := image.read_bytes()) in seen:
             continue
