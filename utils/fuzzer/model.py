@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
 Range = tuple[int, int]
-SIZE_NAMES = ("len", "n", "m", "k", "ld", "gap", "steps")
+SIZE_NAMES = ("len", "n", "m", "k", "ld", "gap", "steps", "ticks", "many")
 CALLS = 3
 
 
@@ -97,6 +97,10 @@ class Statement:
     body: "list[Statement] | None" = None
     is_nest: bool = False  # Counts towards the share of loops that ran in parallel.
     is_fixed: bool = False  # The program needs it to be valid.
+    # What the report must show, if anything.
+    must_be_parallel: bool = False
+    most_launches: int = 0
+    most_fetches: int = 0
 
     def lines(self, depth: int) -> Iterator[tuple[str, "Statement"]]:
         indent = "  " * depth
@@ -112,8 +116,8 @@ class Statement:
 @dataclass
 class Program:
     seed: int
-    function: Statement  # Holds the regions.
-    driver: Statement  # Makes the data, calls the function and prints digests.
+    functions: list[Statement]  # They hold the regions, and the last calls the others.
+    driver: Statement  # Makes the data, calls the last function and prints digests.
 
 
 def block(text: str, *body: "Statement | str") -> Statement:

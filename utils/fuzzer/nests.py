@@ -1,7 +1,7 @@
 """Random loop nests."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from random import Random
 
 from .model import Array, Index, Place, Statement, block, fixed
@@ -16,12 +16,14 @@ class Scope:
     """What the nests of one program share."""
 
     random: Random
+    seed: int
     sizes: dict[str, Index]
     arrays: list[Array]
     # The length of the index tables: no loop runs further.
     table_size: Index
     is_dense: bool
     names: int = 0
+    callees: list[Statement] = field(default_factory=list)
 
     def new_name(self, prefix: str) -> str:
         self.names += 1
@@ -141,7 +143,8 @@ class Nest:
         """A whole number under 2^17."""
         place = self.load()
         small = f"fmin({place}, 255)" if place.is_real else f"(double)({place} & 255)"
-        form = self.pick(["{0}", "({0} * {1} + 1)", "fabs({0} - {1})", "floor(sqrt({0} + {1}))"])
+        root = "floor(sqrt({0} + {1} + 0.5))"  # The half allows for a fast square root.
+        form = self.pick(["{0}", "({0} * {1} + 1)", "fabs({0} - {1})", root])
         return form.format(small, f"(double)({self.word(1)} & 255)")
 
     def value_for(self, place: Place) -> str:

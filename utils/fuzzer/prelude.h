@@ -1,20 +1,33 @@
-/* What every generated program starts with. Valid as C and as C++. */
+/* What every generated program starts with, after library.h. */
 #include <math.h>
 #include <offload.h>
-#include <stdint.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-struct cell {
-  uint32_t key;
-  uint16_t tag;
-  double weight;
-};
+/* Arithmetic that rounds, and what replaces it where a build may change it. */
+#ifdef FUZZ_FAST_MATH
+#define ROUNDED(rounds, exact) (exact)
+#else
+#define ROUNDED(rounds, exact) (rounds)
+#endif
+#if defined FUZZ_STRICT && !defined FUZZ_FAST_MATH
+#define ORDERED(rounds, exact) (rounds)
+#else
+#define ORDERED(rounds, exact) (exact)
+#endif
 
-struct shape {
-  int len, n, m, k, ld, gap, steps;
-};
+#ifdef __cplusplus
+#include <iostream>
+static struct toucher : std::streambuf {
+  toucher() : usual(std::cout.rdbuf(this)) {}
+  ~toucher() override { std::cout.rdbuf(usual); }
+  int overflow(int letter) override { return touch(), letter; }
+  std::streambuf *usual;
+} toucher;
+#define TELL() (std::cout << 7)
+#else
+#define TELL() fprintf(stream, "%d", 7)
+#endif
 
 static inline uint32_t mix(uint32_t x, uint32_t y) {
   x = (x ^ y >> 3) * 2654435761u;
@@ -30,47 +43,4 @@ static inline uint32_t halvings(uint32_t x) {
   for (x = x % 97 + 1; x != 1 && count < 20; ++count)
     x = x % 2 ? 3 * x + 1 : x / 2;
   return count;
-}
-
-/* A call whose effects the compiler cannot know. */
-static void bump(uint32_t *p) { *p = *p * 3 + 1; }
-static void (*volatile unknown)(uint32_t *) = bump;
-
-static uint64_t state;
-
-static inline uint32_t draw(uint32_t limit) {
-  state = state * 6364136223846793005ull + 1442695040888963407ull;
-  return (uint32_t)(state >> 32) % limit;
-}
-
-static inline void digest(const char *name, const void *data, size_t bytes) {
-  uint64_t hash = 0;
-  for (size_t i = 0; i < bytes; ++i)
-    hash = (hash ^ ((const unsigned char *)data)[i]) * 1099511628211ull + 1;
-  printf("%s %016llx\n", name, (unsigned long long)hash);
-}
-
-/* Each holds values in [0, count), or in [0, 3 * count] for the row starts. */
-static inline int *repeats(int count) {
-  int *p = (int *)malloc(count * sizeof *p);
-  for (int i = 0; i < count; ++i)
-    p[i] = draw(count);
-  return p;
-}
-
-static inline int *shuffled(int count) {
-  int *p = (int *)calloc(count, sizeof *p);
-  for (int i = 0; i < count; ++i) {
-    int other = draw(i + 1);
-    p[i] = p[other];
-    p[other] = i;
-  }
-  return p;
-}
-
-static inline int *row_starts(int count) {
-  int *p = (int *)calloc(count + 1, sizeof *p);
-  for (int i = 0; i < count; ++i)
-    p[i + 1] = p[i] + draw(4);
-  return p;
 }

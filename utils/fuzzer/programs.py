@@ -1,12 +1,14 @@
-"""Random programs: regions of nests and host code, and a driver that calls them."""
+"""Random programs: regions of nests, host code and calls."""
 
 from collections.abc import Iterator
 from pathlib import Path
 from random import Random
 
 from .dense import DenseNest
+from .driver import MODES, Conditions, call_of
 from .model import CALLS, SIZE_NAMES, Array, Index, Program, Statement, block, fixed
 from .nests import CELL, Nest, Scope, as_word
+from .shapes import Shape, ShortNest
 
 TYPES = ["uint32_t"] * 4 + ["double"] * 2 + ["uint8_t", "uint16_t", "uint64_t", "float", CELL]
 SCALARS = [
@@ -17,7 +19,7 @@ SCALARS = [
 ]
 PRINT_SCALARS = (
     'printf("%u %u %u %llu %.0f %.0f %d\\n", total, bits, least, (unsigned long long)wide, '
-    "real, peak, where);"
+    "fabs(real), fabs(peak), where);"
 )
 
 
@@ -35,6 +37,8 @@ def draw_sizes(random: Random, call: int, is_dense: bool) -> dict[str, int]:
         "ld": max(n, m) + random.choice([0, 0, 0, 1, 3, 3, -1]),
         "gap": random.choice([0, 1, 2, 7, 40]),
         "steps": random.randint(1, 3),
+        "ticks": random.randint(100, 400) if call == 0 else random.randint(1, 40),
+        "many": random.randint(3000, 5000) if call == 0 else random.randint(5, 100),
     }
 
 
@@ -75,68 +79,98 @@ def with_temporary(scope: Scope) -> list[Statement]:
     return [block("", start, *body, fixed(f"free({array.name} - {-low});"))]
 
 
+def hidden_call(scope: Scope) -> list[Statement]:
+    """The program's own code, behind a stream or a name of libc's, changes an array."""
+    arrays = [array for array in scope.arrays if array.type == "uint32_t"]
+    if not arrays:
+        return host_code(scope)
+    word = scope.random.choice(arrays).at(scope.sizes["n"].up_to("n / 2"))
+    call = scope.random.choice(["TELL();", "salt += own_function();"])
+    return [Statement(f"watched = &{word}; {call}")]
+
+
+def between_regions(scope: Scope) -> list[Statement]:
+    """Reads or writes one element of a mapped array."""
+    size = scope.sizes[scope.random.choice(["len", "n", "m"])]
+    place = scope.element(scope.random.choice(scope.arrays), size.up_to(f"{size} / 3"))
+    bytes_of = f"&{place}, sizeof {place}"
+    return [Statement(scope.random.choice([
+        f"offload_update_host({bytes_of}), salt += {as_word(place)};",
+        f"{place} = ({place.type})(salt & 255), offload_update_device({bytes_of});",
+    ]))]  # fmt: skip
+
+
+def function(scope: Scope, start: str, regions: list[Statement], end: str) -> Statement:
+    parameters = ", ".join(f"{array.type} *{array.name}" for array in scope.arrays)
+    head = (
+        f"{start}(const struct shape *shape, uint32_t salt, "
+        f"const int *order, const int *picks, const int *starts, {parameters})"
+    )
+    sizes = f"int {', '.join(f'{name} = shape->{name}' for name in SIZE_NAMES)};"
+    return block(
+        head, *map(fixed, [sizes, *SCALARS]), *regions, Statement(PRINT_SCALARS), fixed(end)
+    )
+
+
+def region(inside: list[Statement]) -> list[Statement]:
+    return [fixed("enter_gpu();"), *inside, fixed("exit_gpu();")]
+
+
+def call_with_region(scope: Scope) -> list[Statement]:
+    """Calls a function that runs kernels itself, and then reads what it may have written."""
+    name, nest = scope.new_name(f"callee{scope.seed}_"), new_nest(scope)
+    how = scope.random.choice(["pointer"] * 3 + ["noinline", "always_inline"])
+    start = "static" if how == "pointer" else f"static inline __attribute__(({how}))"
+    scope.callees.append(function(scope, f"{start} uint32_t {name}", region(nest), "return bits;"))
+    if how == "pointer":
+        scope.callees.append(fixed(f"static __typeof__({name}) *volatile to_{name} = {name};"))
+        name = f"to_{name}"
+    else:  # The report may count its loops as the caller's.
+        nest[-1].is_nest = False
+    arrays = ", ".join(array.name for array in scope.arrays)
+    reads = [as_word(scope.element(array, Index.within("1", 1, 1))) for array in scope.arrays]
+    return [
+        Statement(f"total += {name}(shape, salt, order, picks, starts, {arrays});"),
+        Statement(f"salt += {' + '.join(scope.random.sample(reads, 3))};"),
+    ]
+
+
+def long_time_loop(scope: Scope) -> list[Statement]:
+    step = (scope.sizes["ticks"] - 1).up_to("tick")
+    body: list[Statement] = []
+    for _ in range(scope.random.choice([1, 2, 2])):
+        body += ShortNest(scope, step).generate()
+    if scope.chance(0.4):
+        body.append(
+            block(f"if (tick % {scope.random.choice([2, 37, 90])} == 1)", *host_code(scope))
+        )
+    return [block("for (int tick = 0; tick < ticks; ++tick)", *body)]
+
+
 def sequence(scope: Scope, count: int, may_repeat: bool) -> list[Statement]:
     body: list[Statement] = []
+    is_varied = may_repeat and not scope.is_dense
     for _ in range(count):
-        if may_repeat and scope.chance(0.15):
+        if is_varied and scope.chance(0.22):
+            body += Shape(scope).generate()
+        elif is_varied and scope.chance(0.07):
+            body += long_time_loop(scope)
+        elif may_repeat and scope.chance(0.15):
             steps = sequence(scope, scope.random.randint(1, 2), False)
             if scope.chance(0.3):
                 steps.append(block("if ((total ^ bits) % 4 == 0)", "break;"))
             body.append(block("for (int t = 0; t < steps; ++t)", *steps))
+        elif scope.chance(0.1):
+            body += call_with_region(scope)
         elif scope.chance(0.05):
             body += with_temporary(scope)
         elif scope.chance(0.05):
             body.append(block("if (salt % 4)", *new_nest(scope)))
         else:
             body += new_nest(scope)
-        if scope.chance(0.3):
-            body += host_code(scope)
+        if scope.chance(0.35):
+            body += hidden_call(scope) if scope.chance(0.2) else host_code(scope)
     return body
-
-
-def lay_out(random: Random, arrays: list[Array], call: int, overlap: bool) -> tuple[list[int], int]:
-    """Where arrays of one type start in their pool, and its length."""
-    # Pointers of one type may be swapped, so each needs room for all their accesses.
-    low = min(array.reach[call][0] for array in arrays)
-    high = max(array.reach[call][1] for array in arrays)
-    starts = [slot * (high - low + 1) for slot in range(len(arrays))]
-    if overlap and len(arrays) > 1:
-        moved, other = random.sample(range(len(arrays)), 2)
-        touching = arrays[other].reach[call][1] - arrays[moved].reach[call][0]
-        starts[moved] = starts[other] + random.choice([0, 0, 1, -1, 5, touching, touching // 2])
-    starts = [start - min(starts) - low for start in starts]
-    return starts, max(starts) + high + 1
-
-
-def call_of(name: str, scope: Scope, call: int, sizes: dict[str, int]) -> Statement:
-    setup, results = [], []
-    pointers: dict[Array, str] = {}
-    overlap = call > 0 and scope.chance(0.25)
-    for number, kind in enumerate(sorted({array.type for array in scope.arrays})):
-        arrays, pool = [array for array in scope.arrays if array.type == kind], f"pool{number}"
-        starts, length = lay_out(scope.random, arrays, call, overlap)
-        pointers |= {a: f"{pool} + {start}" for a, start in zip(arrays, starts, strict=True)}
-        fields = [".key", ".tag", ".weight"] if kind == CELL else [""]
-        limit = 1000 if kind in ("float", "double", CELL) else scope.random.choice([50, 2**32 - 1])
-        fill = ", ".join(f"{pool}[i]{field} = draw({limit}u)" for field in fields)
-        setup += [
-            f"{kind} *{pool} = ({kind} *)calloc({length}, sizeof *{pool});",
-            f"for (int i = 0; i < {length}; ++i) {fill};",
-        ]
-        results += [f'digest("{kind}", {pool}, {length} * sizeof *{pool});', f"free({pool});"]
-    count = scope.table_size.ranges[call][1]
-    arguments = ", ".join(pointers[array] for array in scope.arrays)
-    lines = [
-        f"state = {scope.random.getrandbits(32)};",
-        f"struct shape shape = {{{', '.join(str(sizes[size]) for size in SIZE_NAMES)}}};",
-        f"int *order = shuffled({count}), *picks = repeats({count});",
-        f"int *starts = row_starts({count});",
-        *setup,
-        f"{name}(&shape, draw(1u << 31), order, picks, starts, {arguments});",
-        *results,
-        "free(order), free(picks), free(starts);",
-    ]
-    return block("", *map(fixed, lines))
 
 
 def generate(seed: int, is_dense: bool) -> Program:
@@ -154,33 +188,44 @@ def generate(seed: int, is_dense: bool) -> Program:
     common = random.choice(TYPES)
     kinds = [common if random.random() < 0.6 else random.choice(TYPES) for _ in range(5)]
     arrays = [Array(name, kind) for name, kind in zip("abcde", kinds, strict=True)]
-    scope = Scope(random, sizes, arrays, Index("", longest), is_dense)
+    scope = Scope(random, seed, sizes, arrays, Index("", longest), is_dense)
+    conditions = Conditions.draw(random)
 
-    body = [fixed(f"int {', '.join(f'{name} = shape->{name}' for name in SIZE_NAMES)};")]
-    body += map(fixed, SCALARS)
-    for _ in range(random.choice([1, 1, 1, 1, 2])):
-        inside = sequence(scope, random.choice([1, 1, 2, 2, 3]), True)
-        body += [fixed("enter_gpu();"), *inside, fixed("exit_gpu();")]
-    body.append(Statement(PRINT_SCALARS))
-    parameters = ", ".join(f"{array.type} *{array.name}" for array in arrays)
-    head = (
-        f"__attribute__((noinline)) void regions{seed}(const struct shape *shape, uint32_t salt, "
-        f"const int *order, const int *picks, const int *starts, {parameters})"
-    )
-    driver = [call_of(f"regions{seed}", scope, *call) for call in enumerate(calls)]
-    return Program(
-        seed, Statement(head, body), Statement(f"static void program{seed}(void)", driver)
-    )
+    body: list[Statement] = []
+    for _ in range(random.choice([1, 2, 2] if conditions.mapped else [1, 1, 1, 1, 1, 2])):
+        inside = sequence(scope, random.choice([1, 1, 1, 2, 2, 3]), True)
+        if conditions.has_modes and scope.chance(0.7):
+            inside += random.choice([Shape.rounding] * 2 + [Shape.extreme])(Shape(scope))
+        if conditions.has_modes and scope.chance(0.2):
+            inside += [Statement(f"set_mode({random.choice(MODES)});"), *Shape(scope).rounding()]
+        body += region(inside)
+        if conditions.mapped == "whole" and scope.chance(0.7):
+            body += between_regions(scope)
+    name = f"regions{seed}"
+    main = function(scope, f"__attribute__((noinline)) void {name}", body, "")
+    if conditions.has_modes or conditions.is_misaligned:
+        for _, statement in main.lines(0):
+            statement.must_be_parallel = False
+    driver = [call_of(name, scope, conditions, *call) for call in enumerate(calls)]
+    return Program(seed, [*scope.callees, main], block(f"static void program{seed}(void)", *driver))
+
+
+def text_of(name: str) -> str:
+    return Path(__file__).with_name(name).read_text()
+
+
+def library_source() -> str:
+    return text_of("library.h") + text_of("library.c")
 
 
 def source_lines(programs: list[Program]) -> Iterator[tuple[str, Statement | None]]:
     """A file that runs the programs in turn, and the statement behind each of its lines."""
-    for line in Path(__file__).with_name("prelude.h").read_text().splitlines():
+    for line in (text_of("library.h") + text_of("prelude.h")).splitlines():
         yield line, None
-    main = block("int main(void)", "setvbuf(stdout, NULL, _IOLBF, 0);")
+    main = block("int main(void)", "start();")
     assert main.body
     for program in programs:
-        for part in (program.function, program.driver):
+        for part in (*program.functions, program.driver):
             yield "", None
             yield from part.lines(0)
         main.body.append(Statement(f'puts("program {program.seed}"), program{program.seed}();'))
@@ -189,4 +234,5 @@ def source_lines(programs: list[Program]) -> Iterator[tuple[str, Statement | Non
 
 
 def source(programs: list[Program]) -> str:
-    return "".join(f"{line}\n" for line, _ in source_lines(programs))
+    lines = "".join(f"{line}\n" for line, _ in source_lines(programs))
+    return f"{lines}\n#ifndef FUZZ_LIBRARY_APART\n{text_of('library.c')}#endif\n"

@@ -19,4 +19,5 @@ def prune(statement: Statement, still_fails: Callable[[], bool]) -> None:
 
 def reduce(program: Program, still_fails: Callable[[], bool]) -> None:
     prune(program.driver, still_fails)
-    prune(program.function, still_fails)
+    for function in reversed(program.functions):
+        prune(function, still_fails)
