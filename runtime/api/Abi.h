@@ -305,6 +305,9 @@ enum UnitFlags : Word {
   UnitScattered = 1 << 7,
   /// The program's build flags leave it open whether denormals are flushed.
   UnitIgnoresDenormals = 1 << 8,
+  /// No unit, not even this one again, can run between it and the end of its
+  /// region. Its results can then start for the host while it is running.
+  UnitEndsRegion = 1 << 9,
 };
 
 constexpr Word MaxArrays = 64;

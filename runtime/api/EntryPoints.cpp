@@ -10,6 +10,7 @@
 #include "core/Settings.h"
 #include "core/Trace.h"
 #include "support/Clock.h"
+#include "support/FloatMode.h"
 #include "support/HostMemory.h"
 
 #include <cerrno>
@@ -34,16 +35,18 @@ static_assert(sizeof(FrameState) <= sizeof(Frame));
 
 FrameState &stateOf(Frame *F) { return *reinterpret_cast<FrameState *>(F); }
 
-/// The program may look at errno after a region as if no runtime were there.
-class KeepErrno {
+/// The program may look at errno and at its floating-point flags after a region
+/// as if no runtime were there.
+class KeepThreadState {
 public:
-  KeepErrno() = default;
-  KeepErrno(const KeepErrno &) = delete;
-  KeepErrno &operator=(const KeepErrno &) = delete;
-  ~KeepErrno() { errno = Saved; }
+  KeepThreadState() = default;
+  KeepThreadState(const KeepThreadState &) = delete;
+  KeepThreadState &operator=(const KeepThreadState &) = delete;
+  ~KeepThreadState() { errno = Saved; }
 
 private:
   int Saved = errno;
+  RuntimeFloatScope Floats;
 };
 
 /// Surrounds an entry point that may move data.
@@ -60,7 +63,7 @@ public:
   }
 
 private:
-  KeepErrno Errno;
+  KeepThreadState Kept;
 
 public:
   FrameState &State;
@@ -80,7 +83,7 @@ void forHost(Frame *F, Site *Where, Callback Body) {
 }
 
 template <typename Callback> void forMappings(Site *Where, Callback Body) {
-  KeepErrno Errno;
+  KeepThreadState Kept;
   ensureStarted();
   Mappings::get().checkNotOrphaned();
   Coherence::Scope Open(threadState().View);
@@ -97,7 +100,7 @@ Range rangeOf(const void *P, Word Bytes) {
 }
 
 [[gnu::noinline]] void enterSlowly(Frame *F) {
-  KeepErrno Errno;
+  KeepThreadState Kept;
   ensureStarted();
   Mappings::get().checkNotOrphaned();
   FrameState &State = stateOf(F);
@@ -143,9 +146,9 @@ Range rangeOf(const void *P, Word Bytes) {
   return !Why;
 }
 
-/// The test for a peek outside the stack, the heap and the program's data.
+/// Whether a peek can read \p R.
 bool probe(Frame *F, Range R) {
-  KeepErrno Errno;
+  KeepThreadState Kept;
   Address Page = alignDown(R.Begin, 4 * KiB);
   if (!F->Resident || !Page || R.End - Page > 4 * KiB)
     return isReadable(R);
@@ -174,7 +177,7 @@ void __offload_exit(Frame *F) {
 
 void __offload_serial_loop(Frame *F, Site *Where) {
   if (RegionRecord *Record = stateOf(F).Record) {
-    KeepErrno Errno;
+    KeepThreadState Kept;
     noteSerialLoop(Record, placeOf(Where), Where ? Where->Reason : nullptr);
   }
 }
@@ -237,7 +240,7 @@ void __offload_fill(Frame *F, void *To, Word Byte, Word Bytes, Site *Where) {
 Word __offload_peek(Frame *F, void *To, const void *From, Word Bytes,
                     Site *Where) {
   Range R = rangeOf(From, Bytes);
-  if (R.size() != Bytes || (!isPlainlyReadable(R) && !probe(F, R)))
+  if (R.size() != Bytes || !probe(F, R))
     return 0;
   if (F->Resident)
     __offload_acquire(F, From, Bytes, ModeRead, Where);

@@ -7,6 +7,7 @@
 #include "core/Report.h"
 #include "core/Trace.h"
 #include "support/Files.h"
+#include "support/FloatMode.h"
 #include "support/ThreadPool.h"
 
 #include <cstdio>
@@ -56,6 +57,7 @@ static void writeReport() {
 
 /// Runs before the drivers' own exit handlers, after which they are unsafe.
 static void leaveDrivers() {
+  RuntimeFloatScope Floats;
   // A driver that gives up may call exit on a thread of its own, where waiting
   // for it would never end.
   if (ThisThread || gettid() == getpid()) {
@@ -71,6 +73,7 @@ static void leaveDrivers() {
 [[gnu::destructor(101)]] static void finish() {
   if (!HasStarted)
     return;
+  RuntimeFloatScope Floats;
   saveHistory();
   writeReport();
 }

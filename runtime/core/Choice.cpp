@@ -231,6 +231,7 @@ Choice Chooser::decide(bool HostOnly) {
   double HostSeconds = Threads.samples() && !Serial.samples()
                            ? Threads.Seconds
                            : std::min(Serial.Seconds, Threads.Seconds);
+  HostOnly |= bool(checkFloatMode(Run.Unit, DeviceInfo()));
   if (!HostOnly && canStartAccelerators())
     considerStarting(HostSeconds);
   if (!HostOnly && accelerators() && pickAccelerator(HostSeconds))

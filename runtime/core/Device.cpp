@@ -4,6 +4,7 @@
 
 #include "core/Meter.h"
 #include "core/Settings.h"
+#include "support/FloatMode.h"
 #include "support/Text.h"
 
 #include <memory>
@@ -147,6 +148,28 @@ Error checkSupport(const abi::Unit &Unit, const DeviceInfo &Info) {
     return Unsupported("IEEE 754 single precision, which -offload-fp=strict "
                        "needs");
   return {};
+}
+
+Error checkFloatMode(const abi::Unit &Unit, const DeviceInfo &Info) {
+  FloatMode Mode = RuntimeFloatScope::programMode();
+  if (Mode.isDefault() ||
+      !(Unit.Flags & (abi::UnitUsesFloat | abi::UnitUsesDouble)))
+    return {};
+  if (Mode.traps())
+    return {Reason::FloatingPointMode,
+            "floating-point traps are on, and only the serial loop stops at "
+            "the operation that causes one"};
+  if (Info.InPlace)
+    return {};
+  if (!Mode.roundsToNearest())
+    return {Reason::FloatingPointMode,
+            "the program has changed the rounding direction, but " + Info.Name +
+                " rounds to nearest"};
+  if (Unit.Flags & abi::UnitIgnoresDenormals)
+    return {};
+  return {Reason::FloatingPointMode,
+          "the program flushes denormals to zero, but " + Info.Name +
+              " keeps them"};
 }
 
 bool Device::usesTiles(const abi::Unit &Unit) const {

@@ -201,6 +201,10 @@ private:
 /// Why \p Unit can never run on such a device, if it cannot.
 Error checkSupport(const abi::Unit &Unit, const DeviceInfo &Info);
 
+/// Why such a device cannot compute \p Unit in the calling thread's
+/// floating-point mode, if it cannot.
+Error checkFloatMode(const abi::Unit &Unit, const DeviceInfo &Info);
+
 /// A command that was refused has had no effect, so it gets a second chance.
 template <typename Command> Error persistently(Device &On, Command Issue) {
   if (On.isLost())

@@ -113,6 +113,7 @@ static std::string namesOf(const std::vector<Device *> &Devices) {
 /// Leaves in \p Devices those that took part.
 static Error runOn(Execution &Run, std::vector<Device *> &Devices,
                    bool IsFirstUnit) {
+  OFFLOAD_TRY(checkFloatMode(Run.Unit, Devices[0]->info()));
   // A server is the likeliest device to vanish. Many regions have one unit, so
   // the first one's results come home before it counts as done.
   bool Eager = IsFirstUnit && !Run.View.Log && !Mappings::Exist &&
@@ -181,12 +182,16 @@ static Error attempt(ThreadState &Thread, const RegionRun &Region,
   Error Failed = Verify ? runAside(Thread, Region, Run, Devices)
                         : runOn(Run, Devices, Region.IsFirstUnit);
   Meter Spent = threadMeter() - Before;
-  if (Chosen.Learn && !Failed && !Verify)
+  if (Chosen.Learn && !Failed && !Verify) {
+    // Copies to and from a device are estimated apart, since they depend on
+    // what it holds. On host threads they are part of every run.
+    const DeviceInfo &Info = Devices[0]->info();
+    double Seconds = Info.InPlace ? now() - Start - Spent.StartupSeconds
+                                  : Spent.KernelSeconds;
     Chosen.Learn->record(
-        std::max(now() - Start - Spent.TransferSeconds - Spent.StartupSeconds,
-                 1e-9) /
-            std::max(Work, 1.0),
+        std::max(Seconds, 1e-9) / std::max(Work, 1.0),
         Joules > 0 ? Devices[0]->joules().value_or(Joules) - Joules : 0);
+  }
   if (Run.Region)
     account(Run, namesOf(Devices), Chosen.Why, Spent, Start);
   return Failed;
@@ -222,7 +227,11 @@ static Error runAutomatic(ThreadState &Thread, const RegionRun &Region,
     // The choice may have opened a driver, and with it the mapped ranges.
     Coherence::Scope Open(Run.View);
     Error Failed = attempt(Thread, Region, Run, {Chosen.On}, Chosen);
-    if (!Failed || Chosen.On->info().InPlace || !isAboutDevice(Failed.reason()))
+    if (!Failed || Chosen.On->info().InPlace)
+      return Failed;
+    if (Failed.reason() == Reason::MisalignedData)
+      continue; // Host threads do not mind.
+    if (!isAboutDevice(Failed.reason()))
       return Failed;
     warn(Failed, Run.Record);
     Run.Memo.Shunned.insert(Chosen.On);

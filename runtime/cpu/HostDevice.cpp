@@ -2,6 +2,7 @@
 
 #include "cpu/HostDevice.h"
 
+#include "support/FloatMode.h"
 #include "support/RangeSet.h"
 #include "support/Text.h"
 #include "support/ThreadPool.h"
@@ -102,8 +103,18 @@ Error HostDevice::builtin(Builtin Which, Function &Result) {
 Error HostDevice::launch(const Function &Entry, const Grid &Shape,
                          const Arguments &Values) {
   Word Parts = Shape.Groups[0];
-  parallelFor(Parts, Shape.Workers,
-              [&](uint32_t Part) { Entry.Host(Values.data(), Part, Parts); });
+  // Only loops without floating point get here with traps on.
+  FloatMode Mode = RuntimeFloatScope::programMode().withoutTraps();
+  std::atomic<unsigned> Raised = 0;
+  parallelFor(Parts, Shape.Workers, [&](uint32_t Part) {
+    FloatMode Own = FloatMode::current();
+    Mode.install();
+    Entry.Host(Values.data(), Part, Parts);
+    if (unsigned New = FloatMode::current().exceptions() & ~Mode.exceptions())
+      Raised |= New;
+    Own.install();
+  });
+  RuntimeFloatScope::raiseInProgram(Raised);
   return {};
 }
 

@@ -3,6 +3,8 @@
 #ifndef OFFLOAD_RUNTIME_SUPPORT_THREAD_H
 #define OFFLOAD_RUNTIME_SUPPORT_THREAD_H
 
+#include "support/FloatMode.h"
+
 #include <csignal>
 #include <functional>
 #include <memory>
@@ -22,6 +24,7 @@ inline std::optional<pthread_t> startThread(std::function<void()> Body) {
   using Task = std::function<void()>;
   auto *Owned = new Task(std::move(Body));
   auto Run = [](void *Argument) -> void * {
+    FloatMode().install();
     (*std::unique_ptr<Task>(static_cast<Task *>(Argument)))();
     return nullptr;
   };
