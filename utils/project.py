@@ -3,6 +3,8 @@
 import argparse
 import os
 import re
+import subprocess
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -23,10 +25,29 @@ def new_parser(name: str, description: str | None) -> argparse.ArgumentParser:
     return parser
 
 
+def names_from(known: Iterable[str]) -> Callable[[str], list[str]]:
+    def parse(text: str) -> list[str]:
+        if unknown := [name for name in text.split(",") if name not in known]:
+            raise argparse.ArgumentTypeError(f"'{unknown[0]}' is not one of {', '.join(known)}")
+        return text.split(",")
+
+    return parse
+
+
 def environment(**settings: str) -> dict[str, str]:
     """The caller's environment, with the OpenCL driver of utils/setup as the default."""
     defaults = {"OCL_ICD_VENDORS": str(POCL_VENDORS)} if POCL_VENDORS.is_dir() else {}
     return {**defaults, **os.environ, **settings}
+
+
+def describe_machine(prefix: Path, **settings: str) -> str:
+    """In Markdown: the processor, and what the offload-info under the prefix says."""
+    names = re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
+    run = subprocess.run(
+        [prefix / "bin/offload-info"], env=environment(**settings), capture_output=True, text=True
+    )
+    cores = len(os.sched_getaffinity(0))
+    return f"{', '.join(set(names))}, {cores} cores\n\n```\n{run.stdout}{run.stderr}```"
 
 
 def wrapper(build: Path, name: str) -> Path:

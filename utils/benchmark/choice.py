@@ -12,6 +12,7 @@ from .table import MISSING, Table, number, ratio
 
 GROUP_SIZES = (16, 32, 64, 128, 256, 512, 1024)
 LEARNING_LAUNCHES = 20
+TUNED = ("transpose", "levels", "conv3", "black-scholes")
 
 
 def size_sweep(runner: Runner) -> Iterator[Table]:
@@ -41,22 +42,33 @@ def size_sweep(runner: Runner) -> Iterator[Table]:
     yield table
 
 
-def tuner(runner: Runner) -> Iterator[Table]:
-    table = Table(
+def tuner_table() -> Table:
+    return Table(
         "The tuned work-group size against a sweep, in ms of kernel time",
         ["Workload", "Device", "Tuned", "Best", "Worst", "Tuned / best"],
         note=f"Tuned is a process that follows {LEARNING_LAUNCHES} launches. The sweep fixes "
-        f"each of {', '.join(map(str, GROUP_SIZES))}."
-        if runner.accelerators
-        else NO_ACCELERATOR,
+        f"each of {', '.join(map(str, GROUP_SIZES))}.",
     )
+
+
+def sweep_cells(tuned: float | None, sweep: dict[int, float | None]) -> list[str]:
+    sizes = {found: size for size, found in sweep.items() if found}
+    ends = [min(sizes), max(sizes)] if sizes else []
+    cells = [f"{number(end, 1e3)} at {sizes[end]}" for end in ends] or [MISSING] * 2
+    return [number(tuned, 1e3), *cells, number(ratio(tuned, min(sizes, default=None)))]
+
+
+def tuner(runner: Runner) -> Iterator[Table]:
+    table = tuner_table()
+    if not runner.accelerators:
+        table.note = NO_ACCELERATOR
 
     def kernel_seconds(job: Job, device: str, **settings: str) -> float | None:
         profile = runner.profile(job, device, OFFLOAD_TUNE="1", **settings)
         return profile.per_call("kernel_seconds") if profile else None
 
     for device in runner.accelerators:
-        for label in (w for w in ("transpose", "levels", "conv3") if w in runner.args.workloads):
+        for label in (w for w in TUNED if w in runner.options.workloads):
             job, cache = job_for(runner, label), runner.new_cache()
             runner.run(
                 replace(job, trials=LEARNING_LAUNCHES),
@@ -70,11 +82,8 @@ def tuner(runner: Runner) -> Iterator[Table]:
                 # A driver may compile a kernel again for each size, in its first launch.
                 kernel_seconds(replace(job, trials=1), device,
                                OFFLOAD_GROUP_SIZE=str(size))  # fmt: skip
-                if found := kernel_seconds(job, device, OFFLOAD_GROUP_SIZE=str(size)):
-                    sweep[found] = f"{number(found, 1e3)} at {size}"
-            ends = (sweep[pick(sweep)] if sweep else MISSING for pick in (min, max))
-            quality = number(ratio(tuned, min(sweep, default=None)))
-            table.add(label, device, number(tuned, 1e3), *ends, quality)
+                sweep[size] = kernel_seconds(job, device, OFFLOAD_GROUP_SIZE=str(size))
+            table.add(label, device, *sweep_cells(tuned, sweep))
     yield table
 
 

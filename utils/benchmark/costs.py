@@ -28,7 +28,9 @@ def copies(runner: Runner) -> Iterator[Table]:
     )
     for megabytes in {"quick": [1], "medium": [8, 128], "full": [8, 32, 128, 1024]}[runner.size]:
         job, moved = Job("copy", megabytes << 17), megabytes << 21
-        plain = runner.run(job, "plain-cuda") if runner.cuda_limits else None
+        plain = (
+            runner.run(job, "plain-cuda") if runner.has_gpu and runner.has("plain-cuda") else None
+        )
         for device in runner.accelerators:
             if result := runner.run(job, device):
                 rates = (number(ratio(moved, seconds(r)), 1e-9) for r in (result, plain))
@@ -80,7 +82,7 @@ def solver_traffic(runner: Runner) -> Iterator[Table]:
 
 def remote(runner: Runner) -> Iterator[Table]:
     table = Table("Remote against local OpenCL, in ms", ["Workload", "Local", "Remote", "Ratio"])
-    server, prefix = runner.args.server, []
+    server, prefix = runner.options.server, []
     pocld = shutil.which("pocld") or shutil.which("pocld", path=project.POCL_PREFIX / "bin")
     if not server:
         if not pocld or "opencl" not in runner.devices:
@@ -94,7 +96,7 @@ def remote(runner: Runner) -> Iterator[Table]:
                   pocld]  # fmt: skip
         table.note = "The server is on loopback, and shares this machine's cores."
     for label in ("dgemm", "jacobi2d", "cg", "black-scholes"):
-        if label in runner.args.workloads:
+        if label in runner.options.workloads:
             job = job_for(runner, label)
             near = seconds(runner.run(job, "opencl")) if "opencl" in runner.devices else None
             far = seconds(runner.run(job, "opencl", prefix, OFFLOAD_REMOTE=server))

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from . import plot
-from .runner import Job, Profile, Result, Runner, seconds
+from .runner import Job, OutOfTime, Profile, Result, Runner, seconds
 from .table import Table, number, ratio
-from .workloads import SKIP, WORKLOADS, Workload
+from .workloads import Workload
 
 Results = dict[Workload, dict[str, Result | None]]
 Profiles = dict[tuple[Workload, str], Profile | None]
@@ -83,25 +83,29 @@ def details(results: Results, profiles: Profiles, device: str, runner: Runner) -
 
 def measure(runner: Runner) -> Iterator[Table]:
     devices = [*runner.devices, "auto"]
-    others = ["polly", "openmp", *(["plain-cuda", "cublas"] if runner.cuda_limits else [])]
+    others = ["polly", "openmp", *["plain-cuda"] * runner.has_gpu]
+    others = list(filter(runner.has, others)) + (["cublas"] if runner.cuda_limits else [])
     results: Results = {}
     profiles: Profiles = {}
-    for workload in WORKLOADS:
-        if workload.label in runner.args.workloads and workload.size(runner.size) != SKIP:
-            print(f"Timing {workload.label}", file=sys.stderr)
-            job = Job(workload.name, *workload.size(runner.size))
-            results[workload] = {"serial": runner.serial(job)}
-            for variant in (*others, *devices):
-                if applies(variant, workload):
-                    results[workload][variant] = runner.run(job, variant)
+    for workload in runner.workloads:
+        print(f"Timing {workload.label}", file=sys.stderr)
+        job = Job(workload.name, *workload.size(runner.size))
+        try:
+            row: dict[str, Result | None] = {"serial": runner.serial(job)}
+            row |= {v: runner.run(job, v) for v in (*others, *devices) if applies(v, workload)}
             for device in runner.devices:
                 profiles[workload, device] = runner.profile(
                     replace(job, trials=1 if device == "cpu" else 2), device
                 )
+        except OutOfTime:
+            break
+        results[workload] = row
     yield times(results, ["serial", *others, *devices], runner.size)
     yield summary(results, devices)
     for device in runner.accelerators:
         yield details(results, profiles, device, runner)
     series = {variant: speedups(results, variant, "serial") for variant in (*others, *devices)}
     labels = [workload.label for workload in results]
-    (runner.args.output / "speedup.svg").write_text(plot.speedups(labels, series))
+    (runner.options.output / "speedup.svg").write_text(plot.speedups(labels, series))
+    if left := [workload.label for workload in runner.workloads if workload not in results]:
+        raise OutOfTime(", ".join(left))

@@ -11,19 +11,21 @@ class Table:
     columns: list[str]
     rows: list[list[str]] = field(default_factory=list)
     note: str = ""
+    is_estimate: bool = False  # From the simulator's model, and not a measurement.
 
     def add(self, *cells: str) -> None:
         self.rows.append(list(cells))
 
     def markdown(self) -> str:
+        title = f"## {'Estimated: ' if self.is_estimate else ''}{self.title}"
         if not self.rows:
-            return f"## {self.title}\n\nNot measured: {self.note}"
+            return f"{title}\n\nNo figures: {self.note}"
         widths = [max(map(len, cells)) for cells in zip(self.columns, *self.rows, strict=True)]
         lines = [
             "| " + " | ".join(map(str.ljust, row, widths)) + " |"
             for row in (self.columns, ["-" * width for width in widths], *self.rows)
         ]
-        return "\n\n".join(filter(None, [f"## {self.title}", "\n".join(lines), self.note]))
+        return "\n\n".join(filter(None, [title, "\n".join(lines), self.note]))
 
 
 def number(value: float | None, scale: float = 1) -> str:

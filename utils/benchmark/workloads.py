@@ -20,6 +20,8 @@ class Workload:
     flops: Callable[[int, int], int] | None = None
     has_cublas: bool = False
     has_openmp: bool = True
+    # If its data steers it, the simulator may skip no work, and takes this size at most.
+    unsampled: Size | None = None
 
     @property
     def name(self) -> str:
@@ -58,7 +60,8 @@ WORKLOADS = [
              lambda n, steps: 32 * n**3 * steps),
     Workload("lu", (60, 0), (1024, 0), (4096, 0), "{}²"),
     Workload("edit-distance", (100, 0), (4096, 0), (16384, 0), "{}²", has_openmp=False),
-    Workload("cg", (60, 10), (512, 100), (2048, 200), "{}² rows, {} iterations"),
+    Workload("cg", (60, 10), (512, 100), (2048, 200), "{}² rows, {} iterations",
+             unsampled=(256, 20)),
     Workload("nbody", (300, 2), (4096, 4), (32768, 5), "{} bodies, {} steps"),
     Workload("monte-carlo", (2000, 8), (100_000, 32), (4_000_000, 64), "{} paths, {} fixings"),
     Workload("black-scholes", (20_000, 0), (1 << 22, 0), (1 << 25, 0), "{} options"),

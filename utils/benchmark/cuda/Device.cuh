@@ -9,15 +9,8 @@
 #ifndef OFFLOAD_BENCHMARK_DEVICE_CUH
 #define OFFLOAD_BENCHMARK_DEVICE_CUH
 
+#include "Check.cuh"
 #include "Measured.h"
-
-#include <cuda_runtime.h>
-#include <err.h>
-
-inline void check(cudaError_t Status) {
-  if (Status != cudaSuccess)
-    errx(1, "CUDA: %s", cudaGetErrorString(Status));
-}
 
 template <typename T> class DeviceArray {
 public:

@@ -48,6 +48,41 @@ void bench::factorLu(int N, double *A) {
   DA.copyTo(A);
 }
 
+static __global__ void sweep1d(int N, const double *In, double *Out,
+                               double Heat) {
+  if (int I = threadX(); I > 0 && I < N - 1)
+    Out[I] = (In[I - 1] + In[I + 1]) / 2 + Heat;
+}
+
+/// Heat gives what each of a step's two sweeps adds.
+template <typename Function>
+static void stepLine(int N, int Steps, double *U, double *V, Function Heat) {
+  DeviceArray<double> DU(U, N), DV(V, N);
+  for (int T = 0; T < Steps; ++T) {
+    double2 Added = Heat(T);
+    sweep1d<<<lines(N), Line>>>(N, DU, DV, Added.x);
+    sweep1d<<<lines(N), Line>>>(N, DV, DU, Added.y);
+  }
+  DU.copyTo(U);
+  DV.copyTo(V);
+}
+
+void bench::steadySteps(int N, int Steps, double *U, double *V) {
+  stepLine(N, Steps, U, V, [](int) { return double2{0, 0}; });
+}
+
+void bench::heatedSteps(int N, int Steps, double *U, double *V) {
+  stepLine(N, Steps, U, V,
+           [](int T) { return double2{1.0 / (T + 1), 1.0 / (T + 2)}; });
+}
+
+void bench::drivenSteps(int N, int Steps, double *U, double *V) {
+  stepLine(N, Steps, U, V, [](int) {
+    double Heat = std::rand() % 8;
+    return double2{Heat, -Heat / 2};
+  });
+}
+
 static __global__ void sweep2d(int N, const double *In, double *Out) {
   int I = threadY(), J = threadX(), At = I * N + J;
   if (I > 0 && I < N - 1 && J > 0 && J < N - 1)

@@ -3,6 +3,7 @@
 #include "Device.cuh"
 
 #include <cub/device/device_histogram.cuh>
+#include <cub/device/device_reduce.cuh>
 #include <cub/device/device_scan.cuh>
 
 using namespace bench;
@@ -47,6 +48,39 @@ void bench::axpy(long N, float A, const float *X, float *Y) {
 
 void bench::copyWords(long N, const uint64_t *In, uint64_t *Out) {
   DeviceArray<uint64_t>(In, N).copyTo(Out);
+}
+
+static __global__ void scaleKernel(long N, const uint64_t *In, uint64_t *Out) {
+  if (int I = threadX(); I < N)
+    Out[I] = 3 * In[I] + 1;
+}
+
+void bench::scaleWords(long N, const uint64_t *In, uint64_t *Out) {
+  DeviceArray<uint64_t> DIn(In, N), DOut(N);
+  scaleKernel<<<lines(N), Line>>>(N, DIn, DOut);
+  DOut.copyTo(Out);
+}
+
+uint64_t bench::foldWords(long N, const uint64_t *In) {
+  DeviceArray<uint64_t> DIn(In, N), DSum(1);
+  callCub([&](void *Scratch, size_t &Bytes) {
+    return cub::DeviceReduce::Sum(Scratch, Bytes, DIn.get(), DSum.get(),
+                                  int(N));
+  });
+  uint64_t Sum;
+  DSum.copyTo(&Sum);
+  return Sum;
+}
+
+static __global__ void numberKernel(long N, uint64_t *Out) {
+  if (int I = threadX(); I < N)
+    Out[I] = I;
+}
+
+void bench::numberWords(long N, uint64_t *Out) {
+  DeviceArray<uint64_t> DOut(N);
+  numberKernel<<<lines(N), Line>>>(N, DOut);
+  DOut.copyTo(Out);
 }
 
 static __global__ void greyKernel(int Pixels, const uint8_t *In, uint8_t *Out) {

@@ -51,7 +51,7 @@ int main(int Count, char **Words) {
   if (Count != 10 || !workloads().count(Words[1]))
     errx(2,
          "usage: %s WORKLOAD N M BATCH LEAST_TRIALS MOST_TRIALS SECONDS "
-         "save|expect FILE",
+         "save|expect|ignore FILE",
          Words[0]);
   Workload Run = workloads().at(Words[1]);
   long N = std::atol(Words[2]), M = std::atol(Words[3]);
@@ -65,7 +65,8 @@ int main(int Count, char **Words) {
   // One trial saves its results; every trial of the other builds is checked.
   Trial T;
   T.Batch = std::atol(Words[4]);
-  (Save ? T.Saved : T.Expected) = Results;
+  if (std::strcmp(Words[8], "ignore") != 0)
+    (Save ? T.Saved : T.Expected) = Results;
   do {
     std::rewind(Results);
     Run(T, N, M);

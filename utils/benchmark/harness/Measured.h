@@ -11,6 +11,7 @@
 
 #include <cmath>
 #include <cstdint>
+#include <cstdlib>
 #include <vector>
 
 #ifdef __CUDACC__
@@ -38,6 +39,11 @@ void factorLu(int N, double *A);
 /// Each step sweeps from U into V and back.
 void jacobi2d(int N, int Steps, double *U, double *V);
 void heat3d(int N, int Steps, double *U, double *V);
+/// Time loops of two short kernels a step, on a line. The second adds heat that
+/// depends on the step. In the third, the host draws the heat from rand().
+void steadySteps(int N, int Steps, double *U, double *V);
+void heatedSteps(int N, int Steps, double *U, double *V);
+void drivenSteps(int N, int Steps, double *U, double *V);
 /// Fills the interior of the (N + 1)-square Table of edit distances.
 void editDistance(int N, const uint8_t *X, const uint8_t *Y, int *Table);
 
@@ -67,6 +73,10 @@ void histogram(long N, const uint8_t *Values, unsigned *Bins);
 void prefixSums(long N, const unsigned *In, unsigned *Out);
 void axpy(long N, float A, const float *X, float *Y);
 void copyWords(long N, const uint64_t *In, uint64_t *Out);
+/// Out = 3 In + 1, and loops that only read or only write as many bytes.
+void scaleWords(long N, const uint64_t *In, uint64_t *Out);
+uint64_t foldWords(long N, const uint64_t *In);
+void numberWords(long N, uint64_t *Out);
 
 /// Pixels are RGBA, a byte a channel.
 void grey(int Pixels, const uint8_t *In, uint8_t *Out);

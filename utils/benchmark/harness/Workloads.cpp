@@ -65,7 +65,8 @@ static void runLu(Trial &T, long N, long) {
 
 template <auto Stencil, int Rank>
 static void runStencil(Trial &T, long N, long Steps) {
-  auto U = noise<double>(Rank == 2 ? N * N : N * N * N, 0), V = U;
+  auto U = noise<double>(std::lround(std::pow(N, Rank)), 0), V = U;
+  std::srand(1);
   T.time([&] { Stencil(N, Steps, U.data(), V.data()); });
   T.result(U, DoubleError);
 }
@@ -146,10 +147,23 @@ static void runAxpy(Trial &T, long N, long) {
   T.result(Y, FloatError);
 }
 
-static void runCopy(Trial &T, long N, long) {
+static void runFold(Trial &T, long N, long) {
+  std::vector<uint64_t> In(N), Folded(1);
+  std::iota(In.begin(), In.end(), 2);
+  T.time([&] { Folded[0] = foldWords(N, In.data()); });
+  T.result(Folded);
+}
+
+static void runNumber(Trial &T, long N, long) {
+  std::vector<uint64_t> Out(N, 1);
+  T.time([&] { numberWords(N, Out.data()); });
+  T.result(Out);
+}
+
+template <auto Copy> static void runCopy(Trial &T, long N, long) {
   std::vector<uint64_t> In(N), Out(N, 1);
   std::iota(In.begin(), In.end(), 2);
-  T.time([&] { copyWords(N, In.data(), Out.data()); });
+  T.time([&] { Copy(N, In.data(), Out.data()); });
   T.result(Out);
 }
 
@@ -181,11 +195,14 @@ const std::map<std::string, Workload> &bench::workloads() {
       {"cg", runConjugateGradients},
       {"conv3", runConvolution<convolve3, 3>},
       {"conv5", runConvolution<convolve5, 5>},
-      {"copy", runCopy},
+      {"copy", runCopy<copyWords>},
       {"dgemm", runProduct<double>},
+      {"download", runNumber},
+      {"driven-steps", runStencil<drivenSteps, 1>},
       {"edit-distance", runEditDistance},
       {"grey", runGrey},
       {"heat3d", runStencil<heat3d, 3>},
+      {"heated-steps", runStencil<heatedSteps, 1>},
       {"histogram", runHistogram},
       {"jacobi2d", runStencil<jacobi2d, 2>},
       {"levels", runLevels},
@@ -196,8 +213,11 @@ const std::map<std::string, Workload> &bench::workloads() {
       {"nbody", runBodies},
       {"scan", runScan},
       {"sgemm", runProduct<float>},
+      {"steady-steps", runStencil<steadySteps, 1>},
+      {"stream", runCopy<scaleWords>},
       {"syrk", runTriangularUpdate},
       {"transpose", runTranspose},
+      {"upload", runFold},
   };
   return All;
 }

@@ -5,6 +5,40 @@
 #include <algorithm>
 #include <offload.h>
 
+static void sweep1d(int N, const double *In, double *Out, double Heat = 0) {
+#pragma omp parallel for default(firstprivate)
+  for (int I = 1; I < N - 1; ++I)
+    Out[I] = (In[I - 1] + In[I + 1]) / 2 + Heat;
+}
+
+void bench::steadySteps(int N, int Steps, double *U, double *V) {
+  enter_gpu();
+  for (int T = 0; T < Steps; ++T) {
+    sweep1d(N, U, V);
+    sweep1d(N, V, U);
+  }
+  exit_gpu();
+}
+
+void bench::heatedSteps(int N, int Steps, double *U, double *V) {
+  enter_gpu();
+  for (int T = 0; T < Steps; ++T) {
+    sweep1d(N, U, V, 1.0 / (T + 1));
+    sweep1d(N, V, U, 1.0 / (T + 2));
+  }
+  exit_gpu();
+}
+
+void bench::drivenSteps(int N, int Steps, double *U, double *V) {
+  enter_gpu();
+  for (int T = 0; T < Steps; ++T) {
+    double Heat = std::rand() % 8;
+    sweep1d(N, U, V, Heat);
+    sweep1d(N, V, U, -Heat / 2);
+  }
+  exit_gpu();
+}
+
 static void sweep2d(int N, const double *In, double *Out) {
 #pragma omp parallel for default(firstprivate)
   for (int I = 1; I < N - 1; ++I)

@@ -39,6 +39,32 @@ void bench::copyWords(long N, const uint64_t *In, uint64_t *Out) {
   exit_gpu();
 }
 
+void bench::scaleWords(long N, const uint64_t *In, uint64_t *Out) {
+  enter_gpu();
+#pragma omp parallel for default(firstprivate)
+  for (long I = 0; I < N; ++I)
+    Out[I] = 3 * In[I] + 1;
+  exit_gpu();
+}
+
+uint64_t bench::foldWords(long N, const uint64_t *In) {
+  uint64_t Sum = 0;
+  enter_gpu();
+#pragma omp parallel for reduction(+ : Sum)
+  for (long I = 0; I < N; ++I)
+    Sum += In[I];
+  exit_gpu();
+  return Sum;
+}
+
+void bench::numberWords(long N, uint64_t *Out) {
+  enter_gpu();
+#pragma omp parallel for default(firstprivate)
+  for (long I = 0; I < N; ++I)
+    Out[I] = I;
+  exit_gpu();
+}
+
 void bench::grey(int Pixels, const uint8_t *In, uint8_t *Out) {
   enter_gpu();
 #pragma omp parallel for default(firstprivate)
