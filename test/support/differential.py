@@ -47,9 +47,9 @@ def build(args, driver, output, *flags):
     return result.stderr
 
 
-def recorded_run(program, record, **env):
+def recorded_run(command, record, **env):
     record.write_bytes(b"")
-    return run([program], CHECK_FILE=str(record), **env)
+    return run(command, CHECK_FILE=str(record), **env)
 
 
 def problems_at(level, args):
@@ -67,6 +67,8 @@ def problems_at(level, args):
         f"-offload-save-temps={folder}/temps",
         *shlex.split(args.plugin_flags),
     )
+    if args.build_only:
+        return
     devices = args.devices.split(",")
     if "libdevice" in remarks and "libdevice" not in os.environ["TEST_FEATURES"].split(","):
         print("SKIPPED: cuda, which needs libdevice for this program")
@@ -76,7 +78,7 @@ def problems_at(level, args):
 
 
 def problems_of(serial, offloaded, devices, folder, args):
-    wanted = recorded_run(serial, folder / "serial.record")
+    wanted = recorded_run([serial], folder / "serial.record")
     if not wanted.stdout and not (folder / "serial.record").stat().st_size:
         yield "the serial build gave nothing to compare"
     for device in devices:
@@ -91,7 +93,7 @@ def problems_of(serial, offloaded, devices, folder, args):
             "OFFLOAD_CACHE_DIR": str(folder / "cache"),
             **dict(setting.split("=", 1) for setting in args.env),
         }
-        got = recorded_run(offloaded, record, **settings)
+        got = recorded_run([*shlex.split(args.under), offloaded], record, **settings)
         found = ["the simulator complained"] if simulator.complaints(log) else []
         if got.returncode != wanted.returncode:
             found.append(f"exit status {got.returncode}, should be {wanted.returncode}")
@@ -108,13 +110,15 @@ def main():
     add = parser.add_argument
     add("source", type=Path)
     add("--built", nargs=2, metavar=("SERIAL", "OFFLOADED"), help="compare these instead")
+    add("--build-only", action="store_true", help="leave both programs in the scratch folder")
+    add("--under", default="", metavar="COMMAND", help="run the offloaded program under it")
     add("--scratch", type=Path, required=True)
     add("--flags", default="", help="for both builds; write --flags='-a -b'")
     add("--plugin-flags", default="", help="for the build with the plugin")
     add("--env", action="append", default=[], metavar="NAME=VALUE")
     add("--tolerance", type=float, help="relative, for floating-point records")
-    add("--levels", default=os.environ["TEST_LEVELS"])
-    add("--devices", default=os.environ["TEST_DEVICES"])
+    add("--levels", default=os.environ.get("TEST_LEVELS"))
+    add("--devices", default=os.environ.get("TEST_DEVICES"))
     check_report.add_expectations(parser)
     args = parser.parse_args()
     if not (args.parallel or args.launched or args.serial):
@@ -126,7 +130,8 @@ def main():
         found = list(problems_of(*args.built, args.devices.split(","), args.scratch, args))
     else:
         found = [found for level in args.levels.split(",") for found in problems_at(level, args)]
-    found += validate.problems(args.scratch)
+    if not args.build_only:
+        found += validate.problems(args.scratch)
     sys.exit("\n".join(found) or 0)
 
 

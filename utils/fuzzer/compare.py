@@ -85,6 +85,8 @@ class Compiler:
 
 
 def difference(wanted: str, got: Run) -> tuple[str, str] | None:
+    if got.returncode == TIMED_OUT:
+        return "hang", got.stderr
     if got.returncode:
         return "crash", f"status {got.returncode}: {got.stderr[-3000:]}"
     for right, seen in zip_longest(wanted.split("\n"), got.stdout.split("\n")):
@@ -100,6 +102,7 @@ class Trial:
     build: Build
     devices: list[str]
     library: Path | None  # The simulator, if it stands in for a GPU.
+    seconds: float = TIMEOUT_SECONDS  # For one run.
 
     def run(self, program: Path, wanted: str, device: str, settings: dict[str, str]) -> Verdict:
         with tempfile.TemporaryDirectory() as name:
@@ -111,7 +114,7 @@ class Trial:
                 **simulator.settings(self.library if device.startswith("cuda") else None, log),
                 **settings,
             }  # fmt: skip
-            found = difference(wanted, execute([program], settings, Path(name)))
+            found = difference(wanted, execute([program], settings, Path(name), self.seconds))
             if complaints := simulator.complaints(log):
                 found = "complaint", complaints[:3000]
         return Verdict(f"{found[0]} on {device}", found[1]) if found else Verdict()
