@@ -35,6 +35,7 @@ set(core_sources
   core/Verify.cpp
   core/Windows.cpp
   support/ByteMask.cpp
+  support/Cpus.cpp
   support/Error.cpp
   support/Files.cpp
   support/HostMemory.cpp

@@ -51,6 +51,10 @@ private:
   Error readTable(const std::vector<std::pair<Address, PlacedSpan>> &Table,
                   Coherence &View, std::vector<RowPointer> &Pointers);
   Error addSpan(size_t Array, PlacedSpan Placed, Word Flags, bool IsRow);
+  void noteBase(size_t Array, Address Base);
+  bool areEndsReadable(Range R) {
+    return Pages.isReadable(R.Begin) && Pages.isReadable(R.End - 1);
+  }
   void addRuns(size_t Array, const Lattice &Runs, Word Flags);
   void setWindow(size_t Array, Range Window);
   Error checkRows(size_t Array);
@@ -73,23 +77,22 @@ private:
   const Call &C;
   Footprint &Result;
   std::vector<ArrayParts> Arrays;
+  PageProber Pages;
 };
 
 } // namespace
 
-static bool readHost(std::vector<char> &To, Range From) {
+static void readHost(std::vector<char> &To, Range From) {
   To.resize(From.size());
-  if (isSanitized() || !isPlainlyReadable(From))
-    return readCarefully(To.data(), From);
-  std::memcpy(To.data(), pointerTo(From.Begin), From.size());
-  return true;
+  readCarefully(To.data(), From);
 }
 
 bool Footprint::isCurrent(Coherence &View) const {
   std::vector<char> Now;
   return std::all_of(Tables.begin(), Tables.end(), [&](const Table &T) {
     View.readOnHost(T.From);
-    return readHost(Now, T.From) && Now == T.Contents;
+    readHost(Now, T.From);
+    return Now == T.Contents;
   });
 }
 
@@ -102,10 +105,9 @@ Error Builder::readTable(
     Footprint::Table &Copy = Result.Tables.emplace_back();
     Copy.From = Hull;
     if (!Placed.Faithful ||
-        Hull.size() / sizeof(Address) + Pointers.size() > MostRanges ||
-        !readHost(Copy.Contents, Hull))
-      return {Reason::ScatteredRows,
-              "the table of rows is too large, or cannot be read"};
+        Hull.size() / sizeof(Address) + Pointers.size() > MostRanges)
+      return {Reason::ScatteredRows, "the table of rows is too large"};
+    readHost(Copy.Contents, Hull);
     Placed.Runs.forEach(Hull, [&](Range Run) {
       for (Address A = Run.Begin; A + sizeof A <= Run.End; A += sizeof A) {
         Pointers.push_back({A, 0});
@@ -115,6 +117,22 @@ Error Builder::readTable(
     });
   }
   return {};
+}
+
+void Builder::noteBase(size_t A, Address Base) {
+  const Array &Info = U.Arrays[A];
+  // Older objects state no alignment, and assume that of their elements.
+  constexpr std::array<Word, 6> Natural = {1, 2, 4, 8, 4, 8};
+  Word Alignment =
+      Info.Flags >> ArrayAlignShift
+          ? alignmentOf(Info.Flags)
+          : Natural[Info.Element < Natural.size() ? Info.Element : 0];
+  if (isStored(A) && Base % Alignment)
+    Result.Misaligned = {
+        Reason::MisalignedData,
+        format("%s is at an address that is no multiple of %d, which a device "
+               "cannot access",
+               nameOf(A).c_str(), int(Alignment))};
 }
 
 Error Builder::addSpans(const Span *Spans, Word Exact, Coherence *View) {
@@ -139,6 +157,9 @@ Error Builder::addSpans(const Span *Spans, Word Exact, Coherence *View) {
     Word Flags = Info.Flags;
     if (Exact != ~Word(0) && (S >= 64 || !(Exact >> S & 1)))
       Flags = (Flags & ~SpanExact) | SpanRead;
+    if (IsRow)
+      for (RowPointer Row : Pointers[Info.Table])
+        noteBase(Info.Array, Row.Value);
     for (const auto &[Entry, Placed] : Copies) {
       OFFLOAD_TRY(addSpan(Info.Array, Placed, Flags, IsRow));
       if (IsRow && (Placed.Runs.Begin >= 4 * KiB || Flags & SpanExact))
@@ -150,6 +171,7 @@ Error Builder::addSpans(const Span *Spans, Word Exact, Coherence *View) {
 
   for (size_t A = 0; A < Arrays.size(); ++A) {
     ArrayParts &Parts = Arrays[A];
+    noteBase(A, C.Bases[A]);
     Parts.All.Solid = RangeSet(std::move(Parts.AllSolid));
     Parts.Stores.Solid = RangeSet(std::move(Parts.WrittenSolid));
     Parts.Hull = Parts.All.hull();
@@ -186,13 +208,13 @@ Error Builder::addSpan(size_t A, PlacedSpan Placed, Word Flags, bool IsRow) {
 
   // A unit that may fail runs on past the point where the serial code stops.
   if (Flags & SpanSpeculative || U.Flags & UnitFallible) {
-    if (!isReadable({Hull.Begin, Hull.Begin + 1}) ||
-        !isReadable({Hull.End - 1, Hull.End}))
+    if (!areEndsReadable(Hull))
       return unreadable(A);
     Result.Speculated.add(Hull);
     Flags |= SpanSpeculative;
   } else if (!(Flags & SpanExact)) {
-    if (Range Clipped = readableHull(Hull); Clipped != Hull) {
+    if (Range Clipped = areEndsReadable(Hull) ? Hull : readableHull(Hull);
+        Clipped != Hull) {
       Result.IsClipped = true;
       Runs = Lattice::solid(Clipped);
     }
@@ -234,9 +256,7 @@ void Builder::addRuns(size_t A, const Lattice &Runs, Word Flags) {
     return Runs.Stride[0] - Runs.Width < 4 * KiB &&
            Runs.Stride[1] < Runs.rowBytes() + 4 * KiB && !isSanitized();
   };
-  if (Exact && (Solid || IsNarrow()) &&
-      (!(Flags & SpanSpeculative) ||
-       (!isSanitized() && isPlainlyReadable(Runs.hull()))))
+  if (Exact && (Solid || IsNarrow()) && !(Flags & SpanSpeculative))
     Parts.Readable.push_back(Runs.hull());
 }
 
@@ -334,7 +354,7 @@ void Builder::addSlack(const Windows &Learned) {
     }
     if (Range Above{Window.End, Wide.End}; !isReadable(Above))
       Wide.End = readablePrefix(Above).End;
-    if (!isReadable({Wide.Begin, Window.Begin}))
+    if (!isReadable(Range{Wide.Begin, Window.Begin}))
       Wide.Begin = std::max(Wide.Begin, alignDown(Window.Begin, 4 * KiB));
     Word Granule = std::max<Word>(Info.Granule, 1);
     setWindow(A, {Window.Begin - alignDown(Window.Begin - Wide.Begin, Granule),

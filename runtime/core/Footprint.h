@@ -30,6 +30,8 @@ struct Footprint {
     std::vector<char> Contents;
   };
   std::vector<Table> Tables;
+  /// Set if only x86's tolerance of misaligned accesses lets the loops run.
+  Error Misaligned;
   /// Unreadable memory was left out, so this holds for the moment only.
   bool IsClipped = false;
   /// The serial loops touch nothing else, whatever the data.

@@ -83,7 +83,7 @@ void readString(Coherence &View, Address Begin) {
     Range Window = View.openWindow({At, At + 1}, /*Write=*/false);
     for (char Letter; At < Window.End; ++At) {
       // The caller may need no terminator, as with "%.3s".
-      if ((At == Begin || At % 4096 == 0) && !isReadable({At, At + 1}))
+      if ((At == Begin || At % 4096 == 0) && !isReadable(Range{At, At + 1}))
         return;
       readUnchecked(&Letter, {At, At + 1});
       if (!Letter)

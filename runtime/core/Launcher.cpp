@@ -62,6 +62,8 @@ uint64_t Launcher::workBytes(const Unit &U, const DeviceInfo &Info) {
 
 Error Launcher::prepare(const Footprint &Memory) {
   const Unit &U = Run.Unit;
+  if (!On.info().InPlace)
+    OFFLOAD_TRY(Memory.Misaligned);
   Code = &Run.Memo.program(On, U, Run.Record.Identity);
   OFFLOAD_TRY(Code->Status);
   Data = &Memory;

@@ -6,21 +6,6 @@
 
 namespace offload::rt {
 
-/// Probing costs by the page, so a large range that passed once is afterwards
-/// only checked for still being there.
-static bool isStillReadable(Range R) {
-  static thread_local std::array<Range, 8> Passed;
-  if (R.size() < 256 * KiB)
-    return isReadable(R);
-  if (std::find(Passed.begin(), Passed.end(), R) != Passed.end())
-    return isMapped(R) && readableHull(R) == R;
-  if (!isReadable(R))
-    return false;
-  std::rotate(Passed.begin(), Passed.end() - 1, Passed.end());
-  Passed[0] = R;
-  return true;
-}
-
 Error Placement::open(Undo Level, bool CanRelocate) {
   Error Failed = seat(Level, CanRelocate);
   if (Failed)
@@ -30,8 +15,7 @@ Error Placement::open(Undo Level, bool CanRelocate) {
 
 Error Placement::seat(Undo Level, bool CanRelocate) {
   bool InPlace = On.info().InPlace;
-  if (InPlace && !std::all_of(Data.Speculated.begin(), Data.Speculated.end(),
-                              isStillReadable))
+  if (InPlace && !isReadable(Data.Speculated))
     return {Reason::UnreadableMemory,
             "the loop could reach memory that is not readable"};
 

@@ -9,6 +9,7 @@
 #include <cctype>
 #include <cstdlib>
 #include <filesystem>
+#include <strings.h>
 
 namespace offload::rt {
 
@@ -47,6 +48,22 @@ static bool parseDevices(std::string_view Text, Settings &S) {
 static bool parseSwitch(std::string_view Text, bool &On) {
   On = Text == "1";
   return On || Text == "0";
+}
+
+static bool isOneOf(std::string_view Text,
+                    std::initializer_list<const char *> Words) {
+  std::string Word(trim(Text));
+  return std::any_of(Words.begin(), Words.end(), [&](const char *Each) {
+    return !strcasecmp(Word.c_str(), Each);
+  });
+}
+
+/// Where a variable takes a path, nobody means these as one.
+static bool meansYes(std::string_view Text) {
+  return isOneOf(Text, {"1", "true", "yes", "on"});
+}
+static bool meansNo(std::string_view Text) {
+  return isOneOf(Text, {"", "0", "false", "no", "off"});
 }
 
 static bool parseSize(std::string_view Text, uint64_t &Bytes) {
@@ -137,14 +154,24 @@ Settings Settings::read(FunctionRef<const char *(const char *)> Lookup) {
          return true;
        });
 
+  Read("OFFLOAD_WATCHDOG", "a number of seconds, or 0", [&](auto Text) {
+    if (double Value; parse(Text, Value) && Value >= 0)
+      S.Watchdog = Value;
+    return S.Watchdog.has_value();
+  });
+
   S.CudaLibrary = Get("OFFLOAD_CUDA_LIBRARY");
   S.OpenClLibrary = Get("OFFLOAD_OPENCL_LIBRARY");
-  if (std::string_view Path = Get("OFFLOAD_REPORT"); Path == "1")
-    S.Report = Path;
-  else if (!Path.empty() && Path != "0")
+  if (std::string_view Path = Get("OFFLOAD_REPORT"); meansYes(Path))
+    S.Report = "1";
+  else if (!meansNo(Path))
     S.Report = absolutePath(Path);
-  if (std::string_view Path = Get("OFFLOAD_TRACE"); !Path.empty())
-    S.Trace = absolutePath(Path);
+  Read("OFFLOAD_TRACE", "the path of a file to write, such as trace.json",
+       [&](auto Text) {
+         if (!meansYes(Text) && !meansNo(Text))
+           S.Trace = absolutePath(Get("OFFLOAD_TRACE"));
+         return !meansYes(Text);
+       });
 
   if (std::string_view Path = Get("OFFLOAD_CACHE_DIR"); !Path.empty())
     S.CacheDir = absolutePath(Path);

@@ -36,6 +36,8 @@ struct Settings {
   std::string CudaLibrary, OpenClLibrary; ///< Empty for the system's.
   std::vector<std::string> Servers;       ///< Each is "host:port/device".
   double RemoteTimeout = 10;
+  /// Replaces DeviceInfo::WatchdogSeconds.
+  std::optional<double> Watchdog;
   unsigned LocalRank = 0;
 
   /// One for each variable whose value was bad and has been ignored.

@@ -57,17 +57,10 @@ static Error loadWhole(Device &On, Location To, Range From,
                        const RangeSet &Readable) {
   if (Readable.contains(From))
     return upload(On, To, pointerTo(From.Begin), From.size());
-  std::atomic<bool> Forbidden = false;
-  OFFLOAD_TRY(uploadPieces(
+  return uploadPieces(
       On, To, From.size(), [&](char *Piece, uint64_t At, uint64_t Size) {
-        if (!readCarefully(Piece, Range::sized(From.Begin + At, Size)))
-          Forbidden = true;
-      }));
-  if (!Forbidden)
-    return {};
-  return {Reason::UnreadableMemory,
-          "this system forbids process_vm_readv, which is needed to copy "
-          "memory that the loop might not read"};
+        readCarefully(Piece, Range::sized(From.Begin + At, Size));
+      });
 }
 
 /// Loads \p Chunk beside the block, and merges the wanted bytes on the device.

@@ -30,8 +30,7 @@ Verification::Verification(const Execution &Run, const Footprint &Data,
       P.Runs = Runs;
       P.Of = R;
       P.Values.resize(R.size());
-      if (!readCarefully(P.Values.data(), R))
-        Out.Pieces.pop_back();
+      readCarefully(P.Values.data(), R);
     };
     for (Range R : Stores.Solid)
       Keep(R, Lattice::solid(R));
@@ -130,8 +129,7 @@ Error Verification::compare() const {
     Difference First;
     for (const Piece &P : Out.Pieces) {
       std::vector<char> Serial(P.Of.size());
-      if (!readCarefully(Serial.data(), P.Of))
-        continue;
+      readCarefully(Serial.data(), P.Of);
       auto Scan = [&](auto Example, double Tolerance) {
         if (Tolerance > 0)
           Tolerance = settings().Tolerance.value_or(Tolerance);

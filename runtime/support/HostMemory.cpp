@@ -11,29 +11,34 @@
 #include <cstring>
 #include <dlfcn.h>
 #include <link.h>
+#include <linux/futex.h>
 #include <malloc.h>
 #include <pthread.h>
-#include <sys/mman.h>
 #include <sys/syscall.h>
 #include <sys/uio.h>
 #include <unistd.h>
+#include <utility>
 
 namespace offload::rt {
 
 static uint64_t pageSize() { return getpagesize(); }
 
-/// A raw system call, because sanitizers intercept the libc wrapper.
-static uint64_t readSelf(void *To, uint64_t Size, const iovec *From,
-                         size_t Count) {
+/// Returns how many bytes came before an unreadable one, or nothing if the
+/// system forbids the call, as older container profiles do. It is made raw,
+/// because sanitizers intercept the libc wrapper.
+static std::optional<uint64_t> readSelf(void *To, uint64_t Size,
+                                        const iovec *From, size_t Count) {
   iovec Local{To, Size};
   long Read = syscall(SYS_process_vm_readv, long(gettid()), &Local, 1UL, From,
                       Count, 0UL);
+  if (Read < 0 && errno != EFAULT)
+    return std::nullopt;
   return std::max(Read, 0L);
 }
 
 namespace {
 
-/// What stays readable for the life of the process.
+/// What stays mapped for the life of the process.
 struct Landmarks {
   Range Data;
   Address HeapBegin = UINT64_MAX;
@@ -77,7 +82,7 @@ static Range findStack() {
   return Stack;
 }
 
-bool isPlainlyReadable(Range R) {
+bool isLongLived(Range R) {
   static thread_local Range Stack;
   if (!Stack.End)
     Stack = findStack();
@@ -90,28 +95,11 @@ bool isPlainlyReadable(Range R) {
          Range{Known.HeapBegin, addressOf(sbrk(0))}.contains(R);
 }
 
-Range readablePrefix(Range R) {
-  constexpr size_t Batch = 256;
-  std::array<iovec, Batch> Pages;
-  std::array<char, Batch> Sink;
-  for (Address At = R.Begin; At < R.End;) {
-    if (At >= AddressLimit)
-      return {R.Begin, At};
-    size_t Count = 0;
-    for (; Count < Batch && At < R.End; At = alignUp(At + 1, pageSize()))
-      Pages[Count++] = {pointerTo(At), 1};
-    if (size_t Read = readSelf(Sink.data(), Count, Pages.data(), Count);
-        Read < Count)
-      return {R.Begin, addressOf(Pages[Read].iov_base)};
-  }
-  return R;
-}
-
 namespace {
 struct MemoryMap {
   RangeSet Readable;
-  /// Those with no file behind them. Past a file's end, reading faults.
-  RangeSet Anonymous;
+  /// The readable mappings of files. Past a file's end, reading faults.
+  std::vector<Range> Files;
 };
 } // namespace
 
@@ -128,45 +116,105 @@ static MemoryMap readMemoryMap() {
         !parse(Fields[0].substr(Dash + 1), Mapping.End, 16))
       continue;
     Map.Readable.add(Mapping);
-    if (Fields[4] == "0")
-      Map.Anonymous.add(Mapping);
+    if (Fields[4] != "0")
+      Map.Files.push_back(Mapping);
   }
   return Map;
 }
 
-bool isReadable(Range R) {
-  return R.empty() || isPlainlyReadable(R) ||
-         (R.size() > 8 * MiB && readMemoryMap().Anonymous.contains(R)) ||
-         readablePrefix(R) == R;
+/// Has the kernel compare a word of the page with zero, as if it were a futex,
+/// and wake nobody. No system can forbid that without breaking threads.
+static bool isPageReadable(Address A) {
+  uint32_t Other = 0;
+  if (syscall(SYS_futex, alignDown(A, sizeof Other),
+              long(FUTEX_CMP_REQUEUE_PRIVATE), 0L, 0L, &Other, 0L) >= 0 ||
+      errno == EAGAIN)
+    return true;
+  return errno != EFAULT && readMemoryMap().Readable.overlaps(Range{A, A + 1});
+}
+
+/// The first address of \p Set that is not readable, if there is one.
+static std::optional<Address> findUnreadable(const RangeSet &Set) {
+  constexpr size_t Batch = 256;
+  std::array<iovec, Batch> Pages;
+  std::array<char, Batch> Sink;
+  size_t Count = 0;
+  auto Probe = [&]() -> std::optional<Address> {
+    std::optional<uint64_t> Read;
+    if (Count > 2)
+      Read = readSelf(Sink.data(), Count, Pages.data(), Count);
+    size_t Good = Read.value_or(0);
+    while (!Read && Good < Count &&
+           isPageReadable(addressOf(Pages[Good].iov_base)))
+      ++Good;
+    if (Good < std::exchange(Count, 0))
+      return addressOf(Pages[Good].iov_base);
+    return std::nullopt;
+  };
+  for (Range R : Set)
+    for (Address At = R.Begin; At < R.End; At = alignUp(At + 1, pageSize())) {
+      if (At >= AddressLimit)
+        return Probe().value_or(At);
+      Pages[Count++] = {pointerTo(At), 1};
+      if (Count == Batch)
+        if (std::optional<Address> Found = Probe())
+          return Found;
+    }
+  return Probe();
+}
+
+Range readablePrefix(Range R) {
+  return {R.Begin, findUnreadable(R).value_or(R.End)};
+}
+
+bool isReadable(const RangeSet &Set) {
+  // Reading the list of mappings costs about as much as probing this many.
+  constexpr uint64_t ManyPages = 256;
+  if (Set.bytes() / pageSize() + Set.count() > ManyPages)
+    if (MemoryMap Map = readMemoryMap(); Map.Readable.contains(Set))
+      return std::all_of(Map.Files.begin(), Map.Files.end(), [&](Range File) {
+        Range Used = (Set & File).hull();
+        return Used.empty() || isPageReadable(Used.End - 1);
+      });
+  return !findUnreadable(Set);
+}
+
+bool isReadable(Range R) { return isReadable(RangeSet(R)); }
+
+bool PageProber::isReadable(Address A) {
+  constexpr unsigned ManyProbes = 32;
+  Range Page = Range::sized(alignDown(A, pageSize()), pageSize());
+  if (Known.overlaps(Page))
+    return true;
+  if (++Probes == ManyProbes) {
+    MemoryMap Map = readMemoryMap();
+    Known.add(Map.Readable - RangeSet(std::move(Map.Files)));
+  }
+  if (!isPageReadable(A))
+    return false;
+  Known.add(Page);
+  return true;
 }
 
 Range readableHull(Range R) {
-  auto IsReadable = [](Address A) { return isReadable({A, A + 1}); };
-  if (R.empty() || (IsReadable(R.Begin) && IsReadable(R.End - 1)))
+  if (R.empty() || (isPageReadable(R.Begin) && isPageReadable(R.End - 1)))
     return R;
   RangeSet Readable = readMemoryMap().Readable;
   return Readable.empty() ? R : (Readable & R).hull();
 }
 
-bool isMapped(Range R) {
-  Address Begin = alignDown(R.Begin, pageSize());
-  return !syscall(SYS_msync, Begin, R.End - Begin, long(MS_ASYNC));
-}
-
-bool readCarefully(void *To, Range From) {
+void readCarefully(void *To, Range From) {
   for (Address At = From.Begin; At < From.End;) {
     char *Out = static_cast<char *>(To) + (At - From.Begin);
+    Range Page = Range::sized(At, pageSize() - At % pageSize()) & From;
     iovec Rest{pointerTo(At), std::min(From.End - At, GiB)};
-    uint64_t Read = readSelf(Out, Rest.iov_len, &Rest, 1);
-    if (!Read) {
-      if (errno != EFAULT)
-        return false;
-      Read = std::min(pageSize() - At % pageSize(), From.End - At);
-      std::memset(Out, 0, Read);
-    }
-    At += Read;
+    std::optional<uint64_t> Read = readSelf(Out, Rest.iov_len, &Rest, 1);
+    if (!Read && isPageReadable(At))
+      readUnchecked(Out, Page);
+    else if (!Read || !*Read)
+      std::memset(Out, 0, Page.size());
+    At += std::max(Read.value_or(0), Page.size());
   }
-  return true;
 }
 
 void readUnchecked(void *To, Range From) {

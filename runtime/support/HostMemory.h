@@ -17,11 +17,25 @@ namespace offload::rt {
 /// No pointer that a program can follow is at or above this.
 constexpr Address AddressLimit = Address(1) << 62;
 
-/// True, at no system call, for the live stack of this thread, the brk heap and
-/// the program's own data.
-bool isPlainlyReadable(Range R);
+/// Whether \p R is in the live stack of this thread, the brk heap or the
+/// program's own data, which free never unmaps. Makes no system call, so it
+/// cannot tell whether the program has protected a page there.
+bool isLongLived(Range R);
 
+/// These ask the kernel, so the answer holds for this moment.
 bool isReadable(Range R);
+bool isReadable(const RangeSet &Set);
+
+/// Answers many such questions in a row, as for the rows of a table, with few
+/// system calls.
+class PageProber {
+public:
+  bool isReadable(Address A);
+
+private:
+  RangeSet Known;
+  unsigned Probes = 0;
+};
 
 /// The part of \p R before its first unreadable byte.
 Range readablePrefix(Range R);
@@ -29,15 +43,11 @@ Range readablePrefix(Range R);
 /// The hull of the readable parts of \p R.
 Range readableHull(Range R);
 
-/// Whether every page of \p R is mapped, readable or not. Its cost does not
-/// grow with the size.
-bool isMapped(Range R);
+/// Copies what is readable of \p From to \p To. The rest has no value, and only
+/// serves where the serial code would not read it.
+void readCarefully(void *To, Range From);
 
-/// Copies \p From to \p To, with zeros for unreadable pages. Fails only if
-/// the system forbids process_vm_readv.
-[[nodiscard]] bool readCarefully(void *To, Range From);
-
-/// Copies a few bytes that are readable, but perhaps not the program's.
+/// Copies bytes that are readable, but perhaps not the program's.
 void readUnchecked(void *To, Range From);
 
 /// Whether a sanitizer watches memcpy in this process.

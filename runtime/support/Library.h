@@ -5,16 +5,33 @@
 
 #include "support/Error.h"
 
+#include <algorithm>
 #include <dlfcn.h>
+#include <link.h>
 
 namespace offload::rt {
+
+inline bool isStaticProgram() {
+  // The first object is the program.
+  auto Visit = [](dl_phdr_info *Program, size_t, void *) {
+    const auto *First = Program->dlpi_phdr;
+    bool HasLoader = std::any_of(First, First + Program->dlpi_phnum,
+                                 [](auto &H) { return H.p_type == PT_INTERP; });
+    return HasLoader ? 1 : -1;
+  };
+  return dl_iterate_phdr(Visit, nullptr) < 0;
+}
 
 /// Never unloaded: drivers leave threads and exit handlers behind.
 class Library {
 public:
-  explicit Library(const char *Name)
-      : Name(Name), Handle(dlopen(Name, RTLD_NOW | RTLD_LOCAL)) {
-    if (!Handle)
+  explicit Library(const char *Name) : Name(Name) {
+    // The library would bring a second C library, and the two crash together.
+    if (isStaticProgram())
+      Status = {Reason::NoDevice, "a program that is linked with -static "
+                                  "cannot load " +
+                                      this->Name};
+    else if (!(Handle = dlopen(Name, RTLD_NOW | RTLD_LOCAL)))
       Status = {Reason::NoDevice, dlerror()};
   }
 
@@ -30,7 +47,7 @@ public:
 
 private:
   std::string Name;
-  void *Handle;
+  void *Handle = nullptr;
   Error Status;
 };
 

@@ -10,6 +10,7 @@
 #include "support/ThreadPool.h"
 
 #include "support/Clock.h"
+#include "support/Cpus.h"
 #include "support/Text.h"
 #include "support/Thread.h"
 
@@ -26,15 +27,21 @@ extern "C" [[gnu::weak, gnu::visibility("default")]] int omp_in_parallel();
 
 namespace offload::rt {
 
+static const std::optional<cpu_set_t> &poolCpus() {
+  static const std::optional<cpu_set_t> Cpus = usableCpus();
+  return Cpus;
+}
+
 unsigned hostThreads() {
   static const unsigned Count = []() -> unsigned {
     constexpr uint64_t Most = 1024;
     const char *Wanted = std::getenv("OMP_NUM_THREADS");
     if (uint64_t N; Wanted && parse(split(Wanted, ',')[0], N) && N)
       return std::min(N, Most);
-    if (cpu_set_t Mask; !sched_getaffinity(0, sizeof Mask, &Mask))
-      return CPU_COUNT(&Mask);
-    return std::clamp<uint64_t>(std::thread::hardware_concurrency(), 1, Most);
+    uint64_t Cpus = poolCpus() ? CPU_COUNT(&*poolCpus())
+                               : std::thread::hardware_concurrency();
+    return std::clamp<uint64_t>(
+        Cpus, 1, std::min<uint64_t>(cpuQuota().value_or(Most), Most));
   }();
   return Count;
 }
@@ -106,9 +113,13 @@ private:
 
   bool startWorker(unsigned Index) {
     std::optional<pthread_t> Thread = startThread([=] { work(Index); });
-    if (Thread)
-      pthread_detach(*Thread);
-    return Thread.has_value();
+    if (!Thread)
+      return false;
+    // It has inherited the mask of a thread that may be bound to one core.
+    if (poolCpus())
+      pthread_setaffinity_np(*Thread, sizeof(cpu_set_t), &*poolCpus());
+    pthread_detach(*Thread);
+    return true;
   }
 
   /// Job is read only after a part is claimed, and stays until that is done.

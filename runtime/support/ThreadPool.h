@@ -9,7 +9,7 @@
 
 namespace offload::rt {
 
-/// The first entry of OMP_NUM_THREADS, else the CPUs in the affinity mask.
+/// The first entry of OMP_NUM_THREADS, else the usable CPUs, within the quota.
 unsigned hostThreads();
 
 /// Calls Body for each part in [0, Parts) and returns when all are done. At

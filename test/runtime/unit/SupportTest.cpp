@@ -5,13 +5,20 @@
 #include "core/Extent.h"
 #include "core/Settings.h"
 #include "support/ByteMask.h"
+#include "support/Cpus.h"
+#include "support/Files.h"
 #include "support/HostMemory.h"
 #include "support/Text.h"
 #include "support/ThreadPool.h"
 
 #include <bitset>
+#include <filesystem>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
 #include <random>
 #include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
 #include <thread>
 
 namespace test {
@@ -140,7 +147,7 @@ TEST(ByteMask, StoresOnlyWhereItIsSet) {
   }
 }
 
-TEST(HostMemory, ReadsAroundUnreadablePages) {
+static void readAroundUnreadablePages() {
   size_t Page = getpagesize();
   char *Map =
       static_cast<char *>(mmap(nullptr, 5 * Page, PROT_READ | PROT_WRITE,
@@ -155,9 +162,74 @@ TEST(HostMemory, ReadsAroundUnreadablePages) {
   EXPECT_EQ(readablePrefix(Pages(1, 5)), Pages(1, 2));
   EXPECT_TRUE(readableHull({0, 100}).empty());
   std::string Copy(3 * Page, '?'), Text(Page, 'x');
-  EXPECT_TRUE(readCarefully(Copy.data(), Pages(1, 4)));
+  readCarefully(Copy.data(), Pages(1, 4));
   EXPECT_EQ(Copy, Text + std::string(Page, 0) + Text);
   munmap(Map, 5 * Page);
+}
+
+TEST(HostMemory, ReadsAroundUnreadablePages) { readAroundUnreadablePages(); }
+
+TEST(HostMemory, DoesSoWhereReadingBySystemCallIsForbidden) {
+  checkApart({}, [] {
+    sock_filter Rules[] = {
+        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, 0),
+        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_process_vm_readv, 0, 1),
+        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | EPERM),
+        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW)};
+    sock_fprog Filter = {4, Rules};
+    ASSERT_EQ(prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0), 0);
+    ASSERT_EQ(prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &Filter), 0);
+    readAroundUnreadablePages();
+  });
+}
+
+TEST(HostMemory, SeesAPageThatIsProtectedLater) {
+  constexpr size_t Page = 4096;
+  alignas(Page) static char Data[1000 * Page];
+  alignas(Page) char Stack[5 * Page];
+  for (Range R : {Range::sized(addressOf(Data), sizeof Data),
+                  Range::sized(addressOf(Stack), sizeof Stack)}) {
+    Address Hole = R.Begin + 2 * Page;
+    EXPECT_TRUE(isReadable(R));
+    mprotect(pointerTo(Hole), Page, PROT_NONE);
+    EXPECT_FALSE(isReadable(R));
+    PageProber Prober;
+    for (Address A = R.End - Page; A >= R.Begin; A -= Page)
+      EXPECT_EQ(Prober.isReadable(A), A != Hole);
+    mprotect(pointerTo(Hole), Page, PROT_READ | PROT_WRITE);
+  }
+}
+
+TEST(HostMemory, AMappingIsUnreadablePastItsFile) {
+  FILE *File = std::tmpfile();
+  ASSERT_EQ(ftruncate(fileno(File), 2 * MiB), 0);
+  void *Map = mmap(nullptr, 4 * MiB, PROT_READ, MAP_SHARED, fileno(File), 0);
+  EXPECT_TRUE(isReadable(Range::sized(addressOf(Map), 2 * MiB)));
+  EXPECT_FALSE(isReadable(Range::sized(addressOf(Map), 3 * MiB)));
+  munmap(Map, 4 * MiB);
+  std::fclose(File);
+}
+
+TEST(Cpus, TheTightestQuotaOfAnyAncestorCounts) {
+  std::string Root = scratchFolder();
+  auto Put = [&](const std::string &Path, const char *Text) {
+    std::filesystem::create_directories(
+        std::filesystem::path(Root + Path).parent_path());
+    ASSERT_FALSE(writeFile(Root + Path, Text));
+  };
+  EXPECT_FALSE(cpuQuota(Root));
+  Put("/proc/self/cgroup", "0::/jobs/a:b\n");
+  Put("/sys/fs/cgroup/jobs/a:b/cpu.max", "max 100000\n");
+  EXPECT_FALSE(cpuQuota(Root));
+  Put("/sys/fs/cgroup/jobs/cpu.max", "250000 100000\n");
+  EXPECT_EQ(cpuQuota(Root), 3U);
+
+  Put("/proc/self/cgroup", "5:cpuset:/\n4:cpu,cpuacct:/not/mounted\n");
+  Put("/sys/fs/cgroup/cpu/cpu.cfs_period_us", "100000\n");
+  Put("/sys/fs/cgroup/cpu/cpu.cfs_quota_us", "-1\n");
+  EXPECT_FALSE(cpuQuota(Root));
+  Put("/sys/fs/cgroup/cpu/cpu.cfs_quota_us", "50000\n");
+  EXPECT_EQ(cpuQuota(Root), 1U);
 }
 
 TEST(Text, QuotesAnyName) {
@@ -192,6 +264,17 @@ TEST(Settings, ReadsGoodValues) {
   EXPECT_EQ(S.CacheDir, "/home/me/.cache/offload");
 }
 
+TEST(Settings, TakesNoYesOrNoForAPath) {
+  for (const char *Yes : {"1", "true", "ON", "Yes"})
+    EXPECT_EQ(settingsFrom({{"OFFLOAD_REPORT", Yes}}).Report, "1");
+  for (const char *No : {"0", "false", "off", "NO"}) {
+    Settings S = settingsFrom({{"OFFLOAD_REPORT", No}, {"OFFLOAD_TRACE", No}});
+    EXPECT_FALSE(S.isObserved());
+    EXPECT_TRUE(S.Complaints.empty());
+  }
+  EXPECT_TRUE(mentions(settingsFrom({{"OFFLOAD_TRACE", "./1"}}).Trace, "/1"));
+}
+
 TEST(Settings, ComplainsOnceOfEachBadValue) {
   for (auto [Name, Value] : {std::pair{"DEVICE", "gpu"},
                              {"DEVICE", "cuda:"},
@@ -207,6 +290,9 @@ TEST(Settings, ComplainsOnceOfEachBadValue) {
                              {"GROUP_SIZE", "0"},
                              {"REMOTE", "host"},
                              {"REMOTE", "host:99999"},
+                             {"TRACE", "1"},
+                             {"TRACE", "true"},
+                             {"WATCHDOG", "-1"},
                              {"REMOTE_TIMEOUT", "0"}}) {
     Settings S = settingsFrom({{std::string("OFFLOAD_") + Name, Value}});
     ASSERT_EQ(S.Complaints.size(), 1U) << Name << "=" << Value;
