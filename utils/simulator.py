@@ -3,8 +3,6 @@
 import os
 from pathlib import Path
 
-import project
-
 
 def has_gpu() -> bool:
     return Path("/dev/nvidiactl").exists()
@@ -15,12 +13,9 @@ def library_in(build: Path) -> Path:
 
 
 def stand_in(build: Path) -> Path | None:
-    """The simulator that `cuda` needs here; None if there is a GPU, or the caller has a driver."""
-    if has_gpu() or os.environ.get("OFFLOAD_CUDA_LIBRARY"):
-        return None
-    if not library_in(build).is_file():
-        raise project.ToolError(f"cuda needs a GPU, or the simulator at {library_in(build)}")
-    return library_in(build)
+    """The simulator that `cuda` is here: the caller's, or the build's. None beside a GPU."""
+    library = Path(os.environ.get("OFFLOAD_CUDA_LIBRARY") or library_in(build))
+    return library if library.is_file() and not has_gpu() else None
 
 
 def settings(library: Path | None, log: Path) -> dict[str, str]:

@@ -42,7 +42,7 @@ def copies(runner: Runner) -> Iterator[Table]:
     for name, rate in runner.cuda_limits.items():
         unit = "GFLOP/s" if name.endswith("gemm") else "GB/s"
         table.add(name.replace("_", " "), f"{number(rate, 1e-9)} {unit}")
-    table.note = "" if table.rows else "needs an NVIDIA GPU, and nvcc when building."
+    table.note = "" if table.rows else "needs an NVIDIA GPU, cuBLAS, and nvcc when building."
     yield table
 
 

@@ -112,8 +112,9 @@ class Runner:
             return {}
         try:
             return dict(json.loads(self.execute([self.folder / "bin/cuda-limits"], {})))
-        except project.ToolError as error:  # Such as a host without this cuBLAS.
-            self.failures.append(f"cuda-limits: {error}")
+        except project.ToolError as error:
+            if "libcublas" not in str(error):  # The host need not have it.
+                self.failures.append(f"cuda-limits: {error}")
             return {}
 
     def usable(self, device: str) -> bool:

@@ -4,6 +4,8 @@ import re
 from dataclasses import dataclass
 from random import Random
 
+# An optimised build takes three times as long, nearly all of it after the plugin.
+LEVELS: dict[str, float] = {"-O0": 45, "-Og": 10, "-O1": 12, "-O2": 22, "-O3": 6, "-Os": 5}
 STRICT = "-offload-fp=strict"
 # The programs misalign arrays on purpose.
 UNDEFINED = "-fsanitize=undefined -fno-sanitize=alignment -fno-sanitize-recover=all"
@@ -61,7 +63,7 @@ def draw_flags(random: Random) -> str:
     # The OpenMP and C++ libraries are neither instrumented nor always there as archives.
     is_bare = instruments in ("-fsanitize=memory", "-static")
     return " ".join([
-        weighted(random, {"-O0": 34, "-O1": 18, "-O2": 30, "-O3": 9, "-Os": 9}),
+        weighted(random, LEVELS),
         arithmetic,
         sometimes(0.7 if arithmetic == strict else 0.2, *contraction),
         sometimes(0.5 if arithmetic == strict else 0.2, "-march=native"),

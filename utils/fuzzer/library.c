@@ -3,6 +3,7 @@
 #include <fenv.h>
 #include <linux/filter.h>
 #include <linux/seccomp.h>
+#include <malloc.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -42,8 +43,10 @@ void start(void) {
   stream = fopencookie(NULL, "w", functions);
   setvbuf(stream, NULL, _IONBF, 0);
   setvbuf(stdout, NULL, _IOLBF, 0);
-  if (getenv("FUZZ_CONTAINER"))
+  if (getenv("FUZZ_CONTAINER")) {
     forbid_reading_by_system_call();
+    mallopt(M_MMAP_THRESHOLD, 0); /* As for large arrays, outside the heap. */
+  }
   set_mode(NEAREST); /* -ffast-math starts with denormals flushed. */
 }
 

@@ -22,6 +22,7 @@ class Scope:
     # The length of the index tables: no loop runs further.
     table_size: Index
     is_dense: bool
+    is_mapped: bool
     names: int = 0
     callees: list[Statement] = field(default_factory=list)
 

@@ -18,8 +18,8 @@ SCALARS = [
     "int where = -1;",
 ]
 PRINT_SCALARS = (
-    'printf("%u %u %u %llu %.0f %.0f %d\\n", total, bits, least, (unsigned long long)wide, '
-    "fabs(real), fabs(peak), where);"
+    'printf("%u %u %u %u %llu %.0f %.0f %d\\n", salt, total, bits, least, '
+    "(unsigned long long)wide, fabs(real), fabs(peak), where);"
 )
 
 
@@ -129,10 +129,15 @@ def call_with_region(scope: Scope) -> list[Statement]:
         nest[-1].is_nest = False
     arrays = ", ".join(array.name for array in scope.arrays)
     reads = [as_word(scope.element(array, Index.within("1", 1, 1))) for array in scope.arrays]
-    return [
+    body = [
         Statement(f"total += {name}(shape, salt, order, picks, starts, {arrays});"),
-        Statement(f"salt += {' + '.join(scope.random.sample(reads, 3))};"),
+        Statement(f"salt += {' + '.join(scope.random.sample(reads, 4))};"),
     ]
+    return (
+        [block("for (int again = 0; again <= steps; ++again)", *body)]
+        if scope.chance(0.5)
+        else body
+    )
 
 
 def long_time_loop(scope: Scope) -> list[Statement]:
@@ -160,7 +165,7 @@ def sequence(scope: Scope, count: int, may_repeat: bool) -> list[Statement]:
             if scope.chance(0.3):
                 steps.append(block("if ((total ^ bits) % 4 == 0)", "break;"))
             body.append(block("for (int t = 0; t < steps; ++t)", *steps))
-        elif scope.chance(0.1):
+        elif scope.chance(0.2 if scope.is_mapped else 0.07):
             body += call_with_region(scope)
         elif scope.chance(0.05):
             body += with_temporary(scope)
@@ -188,8 +193,10 @@ def generate(seed: int, is_dense: bool) -> Program:
     common = random.choice(TYPES)
     kinds = [common if random.random() < 0.6 else random.choice(TYPES) for _ in range(5)]
     arrays = [Array(name, kind) for name, kind in zip("abcde", kinds, strict=True)]
-    scope = Scope(random, seed, sizes, arrays, Index("", longest), is_dense)
     conditions = Conditions.draw(random)
+    scope = Scope(
+        random, seed, sizes, arrays, Index("", longest), is_dense, bool(conditions.mapped)
+    )
 
     body: list[Statement] = []
     for _ in range(random.choice([1, 2, 2] if conditions.mapped else [1, 1, 1, 1, 1, 2])):

@@ -15,9 +15,9 @@ class Shape(Nest):
         self.type = "int"
         self.out, self.source = self.outputs[0], self.inputs[0]
 
-    def over(self, size: str) -> tuple[str, Index]:
+    def over(self, size: str, more: int = 0) -> tuple[str, Index]:
         """A plain loop's head and counter, which later values may use."""
-        name, extent = self.scope.new_name("i"), self.scope.sizes[size]
+        name, extent = self.scope.new_name("i"), self.scope.sizes[size] + more
         self.loops.append(Loop((extent - 1).up_to(name), extent))
         return f"for (int {name} = 0; {name} < {extent}; ++{name})", self.loops[-1].variable
 
@@ -85,17 +85,27 @@ class Shape(Nest):
         return [fixed(f"const uint32_t *{name} = shape->closed;"),
                 block(head, block(f"if (picks[{i}] < 0)", load))]  # fmt: skip
 
+    def coefficient(self) -> list[Statement]:
+        """Each iteration reads one element, which the host may read for them beforehand."""
+        head, i = self.over("len")
+        value = f"({self.read(self.source, Index.within('0', 0, 0))} * {i} + 1)"
+        loop = block(head, self.assign(self.scope.element(self.out, i), value))
+        loop.is_nest = True
+        return [loop]
+
     def tally(self) -> list[Statement]:
         """Sums into fresh memory, between calls. Nothing overlaps, so it must run in parallel."""
-        head, i = self.over("len")
+        head, i = self.over("len", more=40)
         name, t = self.scope.new_name("tally"), self.scope.new_name("t")
+        kind = self.pick(["double", "uint32_t"])
+        before = [f"{kind} *{name} = ({kind} *)calloc(steps + 1, sizeof *{name});"]
+        if self.chance(0.6):  # Its address is known elsewhere, as a vector's is.
+            before.append(f"watched = (uint32_t *)&{name};")
         loop = block(head, f"{name}[{t}] += {self.read(self.source, i)} & 255;")
         loop.is_nest = loop.must_be_parallel = True
-        kind = self.pick(["double", "uint32_t"])
         steps = block(f"for (int {t} = 0; {t} < steps; ++{t})", loop,
                       f'printf("%u\\n", (uint32_t){name}[{t}]);')  # fmt: skip
-        return [fixed(f"{kind} *{name} = ({kind} *)calloc(steps + 1, sizeof *{name});"), steps,
-                fixed(f"free({name});")]  # fmt: skip
+        return [*map(fixed, before), steps, fixed(f"free({name});")]
 
     def host_loop(self, size: str) -> tuple[str, Index]:
         """Its step varies, which keeps it on the host."""
@@ -111,7 +121,7 @@ class Shape(Nest):
 
     def separate_rows(self) -> list[Statement]:
         name, n, m = self.scope.new_name("rows"), self.scope.sizes["n"], self.scope.sizes["m"]
-        outer, row = (self.host_loop if self.chance(0.3) else self.over)("n")
+        outer, row = self.host_loop("n") if self.chance(0.3) else self.over("n")
         inner, column = self.over("m")
         each, cell = f"for (int q = 0; q < {n}; ++q)", f"{name}[{row}][{column}]"
         return [
@@ -174,6 +184,7 @@ class Shape(Nest):
             self.rounding: 24, self.extreme: 8, self.simd: 12, self.worksharing: 8,
             self.unread_page: 6, self.tally: 7, self.row_by_row: 6, self.separate_rows: 6,
             self.few_updates: 6, self.tiny_inner_loops: 10, self.shuffle: 6, self.long_chain: 0.5,
+            self.coefficient: 6,
         }  # fmt: skip
         return self.scope.random.choices(list(kinds), list(kinds.values()))[0]()
 
