@@ -68,7 +68,7 @@ WORKLOADS = [
     Workload("black-scholes", (20_000, 0), (1 << 22, 0), (1 << 25, 0), "{} options"),
     Workload("histogram", (50_000, 0), (1 << 26, 0), (1 << 29, 0), "{} bytes", lambda n, _: n),
     Workload("scan", (50_000, 0), (1 << 24, 0), (1 << 27, 0), "{} words", lambda n, _: 8 * n,
-             has_openmp=False, unsampled=(1 << 22, 0)),
+             has_openmp=False, unsampled=(1 << 21, 0)),
     *images("grey", lambda width, height: 5 * width * height),
     *images("levels", lambda width, height: 8 * width * height),
     *images("conv3", lambda width, height: 8 * width * height),
