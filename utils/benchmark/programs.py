@@ -94,7 +94,9 @@ class Program:
                 break
             if (outcome := self.run("serial", larger.settings)).status != plain.status:
                 break
-            scale, seconds = larger, outcome.seconds
+            # One slow run must not end the search.
+            again = (self.run("serial", larger.settings).seconds for _ in range(2))
+            scale, seconds = larger, min(outcome.seconds, *again)
         return scale, seconds
 
     def find_scale(self) -> Scale:
