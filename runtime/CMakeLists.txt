@@ -5,6 +5,7 @@ find_package(Threads REQUIRED)
 set(core_sources
   core/Accelerators.cpp
   core/Access.cpp
+  core/AuxBuffers.cpp
   core/Choice.cpp
   core/Coherence.cpp
   core/Device.cpp
@@ -18,10 +19,12 @@ set(core_sources
   core/History.cpp
   core/HostCalls.cpp
   core/Journal.cpp
+  core/Lane.cpp
   core/Launcher.cpp
   core/Mappings.cpp
   core/Meter.cpp
   core/Mirror.cpp
+  core/Pipelining.cpp
   core/Placement.cpp
   core/Records.cpp
   core/Report.cpp
@@ -33,6 +36,7 @@ set(core_sources
   core/Transfer.cpp
   core/Tuner.cpp
   core/Verify.cpp
+  core/Watchdog.cpp
   core/Windows.cpp
   support/ByteMask.cpp
   support/Cpus.cpp
@@ -46,9 +50,12 @@ set(core_sources
   support/ThreadPool.cpp)
 set(backend_sources
   cpu/HostDevice.cpp
+  cuda/Batcher.cpp
   cuda/CudaDevice.cpp
+  cuda/Discovery.cpp
   cuda/Driver.cpp
-  cuda/Replay.cpp
+  cuda/IndirectPtx.cpp
+  cuda/Modules.cpp
   cuda/StagingRing.cpp
   opencl/ClDevice.cpp
   opencl/Courier.cpp
@@ -56,6 +63,7 @@ set(backend_sources
   opencl/Driver.cpp
   opencl/RemoteDevice.cpp)
 set(api_sources
+  api/EarlyStart.cpp
   api/EntryPoints.cpp
   api/Process.cpp)
 

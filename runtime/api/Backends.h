@@ -5,7 +5,7 @@
 
 #include "core/Devices.h"
 #include "cpu/HostDevice.h"
-#include "cuda/CudaDevice.h"
+#include "cuda/Discovery.h"
 #include "opencl/Discovery.h"
 
 namespace offload::rt {

@@ -3,6 +3,7 @@
 #include "api/Process.h"
 
 #include "api/Backends.h"
+#include "api/EarlyStart.h"
 #include "core/Accelerators.h"
 #include "core/Report.h"
 #include "core/Trace.h"
@@ -10,6 +11,7 @@
 #include "support/FloatMode.h"
 #include "support/ThreadPool.h"
 
+#include <cerrno>
 #include <cstdio>
 #include <dlfcn.h>
 #include <pthread.h>
@@ -71,9 +73,11 @@ static void leaveDrivers() {
 
 /// Comes after the program's exit handlers and destructors.
 [[gnu::destructor(101)]] static void finish() {
-  if (!HasStarted)
-    return;
   RuntimeFloatScope Floats;
+  if (!HasStarted)
+    return forgetDriverUse();
+  if (!IsForkedChild)
+    rememberDriverUse();
   saveHistory();
   writeReport();
 }
@@ -126,6 +130,13 @@ static void stayLoaded() {
   if (Dl_info Self; dladdr(&ThreadKey, &Self) && Self.dli_fname)
     dlopen(Self.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
   dlerror();
+}
+
+[[gnu::constructor]] static void onLoad() {
+  int Errno = errno;
+  RuntimeFloatScope Floats;
+  startDriverEarly();
+  errno = Errno;
 }
 
 static void start() {

@@ -25,6 +25,10 @@ static Starter &starter() {
   return Instance;
 }
 
+static std::atomic<DriverWarmth> Warmth = DriverWarmth::Cold;
+
+void setDriverWarmth(DriverWarmth Now) { Warmth = Now; }
+
 const std::vector<Device *> *accelerators() {
   return starter().IsReady ? &starter().Devices : nullptr;
 }
@@ -43,13 +47,16 @@ bool canStartAccelerators() {
 void missAccelerator(double Seconds) {
   Starter &S = starter();
   std::unique_lock Lock(S.Mutex);
-  if ((S.Missed += Seconds) < DriverStartSeconds || S.HasBegun.exchange(true))
+  DriverWarmth Now = Warmth;
+  if (((S.Missed += Seconds) < DriverStartSeconds &&
+       Now == DriverWarmth::Cold) ||
+      S.HasBegun.exchange(true))
     return;
   auto Start = [&S] {
     S.Devices = openAccelerators();
     S.IsReady = true;
   };
-  if (Seconds < 2 * DriverStartSeconds) {
+  if (Seconds < 2 * DriverStartSeconds && Now != DriverWarmth::Warm) {
     renewDriverExitHook();
     S.Thread = startThread(Start);
     return;

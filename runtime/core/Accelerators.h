@@ -10,6 +10,10 @@ namespace offload::rt {
 /// What a driver takes to start.
 constexpr double DriverStartSeconds = 0.2;
 
+/// How far the driver got, if it was started with the program.
+enum class DriverWarmth { Cold, Warming, Warm };
+void setDriverWarmth(DriverWarmth Now);
+
 /// Null until a start has finished.
 const std::vector<Device *> *accelerators();
 
@@ -19,7 +23,7 @@ bool canStartAccelerators();
 
 /// Notes that an accelerator would have saved \p Seconds. Once that adds up to
 /// a driver's start, one begins in the background; if this alone repays it, the
-/// call waits for it.
+/// call waits for it. A driver that was started with the program is paid for.
 void missAccelerator(double Seconds);
 
 /// At exit, since a driver must not be starting while the process ends.

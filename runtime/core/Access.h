@@ -17,9 +17,11 @@ RangeSet coverOf(const Lattice &Runs);
 /// The accesses of the arrays that share one device buffer.
 struct Access {
   uint64_t Arrays = 0; ///< Bit I: array I is one of them.
-  Range Hull;          ///< What the buffer must span.
-  RangeSet Touched;    ///< Covers every access.
-  RangeSet Written;    ///< Covers every store.
+  /// Stands for the first of them in its unit, whatever its base. May be null.
+  const void *Owner = nullptr;
+  Range Hull;       ///< What the buffer must span.
+  RangeSet Touched; ///< Covers every access.
+  RangeSet Written; ///< Covers every store.
 
   /// What must be current on the device first.
   RangeSet Needed;

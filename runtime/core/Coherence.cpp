@@ -32,13 +32,26 @@ bool Coherence::isHostCurrent() {
   return IsCurrent;
 }
 
+/// A copy costs as much as some 100 KB more in it would. Reaching further with
+/// each access bounds what is moved in vain by about what the accesses cost,
+/// and N bytes are all back after some multiple of sqrt(N) of them, in any
+/// order.
+Range Coherence::aroundScattered(Range R) {
+  if (!noteScatteredAccess())
+    return R;
+  uint64_t Reach = Accesses * KiB;
+  return {R.Begin - std::min(R.Begin, Reach), saturatingAdd(R.End, Reach)};
+}
+
 void Coherence::acquire(Range R, bool Write) {
   bool IsClear = true;
   forEachMirror([&](Mirror &M) {
     IsClear &= !(Write ? M.held() : M.newer()).overlaps(R);
   });
-  if (!IsClear)
-    Write ? writeOnHost(R) : readOnHost(R);
+  if (IsClear)
+    return;
+  R = aroundScattered(R);
+  Write ? writeOnHost(R) : readOnHost(R);
 }
 
 void Coherence::readOnHost(const RangeSet &Set) {
@@ -69,6 +82,7 @@ Range Coherence::openWindow(Range R, bool Write) {
   });
   if (!Wanted.empty()) {
     Pulled += Wanted.size();
+    Wanted = Wanted.hull(aroundScattered(R));
     Write ? writeOnHost(Wanted) : readOnHost(Wanted);
   }
   Range Window = Range::all();
@@ -98,20 +112,25 @@ void Coherence::endRegion() {
   }
 }
 
-Mirror &Coherence::mirrorFor(Device &On, const Access &A) {
+Mirror &Coherence::mirrorFor(Device &On, const Access &A, unsigned Bank) {
   // An array that is partly mapped goes where most of it belongs.
-  bool IsMapped = Shared && !On.info().InPlace &&
+  bool IsMapped = Shared && !On.info().InPlace && !Bank &&
                   2 * (A.Touched & Shared->Mapped).bytes() > A.Touched.bytes();
   std::list<Mirror> &Mirrors = IsMapped ? Shared->Mirrors : Own;
   for (Mirror &M : Mirrors)
-    if (&M.device() == &On)
+    if (&M.device() == &On && M.bank() == Bank)
       return M;
-  return Mirrors.emplace_back(On);
+  return Mirrors.emplace_back(On, Bank);
 }
 
 Error Coherence::gather(Mirror &Target, const Access &A) {
-  Pulled = 0;
   RangeSet Missing = Target.missing(A);
+  // Bytes that belong to a mapping, or to another mirror, must not stray here.
+  if (!Missing.empty() && !Shared && !Target.device().info().InPlace) {
+    RangeSet Ahead = Target.rowsAhead(Missing.hull());
+    forEachMirror([&](Mirror &M) { Ahead.remove(M.held()); });
+    Missing.add(Ahead);
+  }
   Error Failed;
   forEachMirror([&](Mirror &Other) {
     if (&Other != &Target && !Failed)

@@ -38,7 +38,12 @@ public:
   /// \name For host code
   /// @{
   bool isHostCurrent();
+  /// Makes \p R accessible. Code that keeps coming back gets more around it.
   void acquire(Range R, bool Write);
+  /// Counts one more small access to a device's data, and returns whether there
+  /// have been many since the last kernel.
+  bool noteScatteredAccess() { return ++Accesses > FewAccesses; }
+  bool isScattering() const { return Accesses > FewAccesses; }
   void readOnHost(const RangeSet &Set);
   void writeOnHost(const RangeSet &Set);
   /// Makes \p R accessible, and returns as much around it as is too.
@@ -51,7 +56,8 @@ public:
 
   /// \name For kernels
   /// @{
-  Mirror &mirrorFor(Device &On, const Access &A);
+  void noteKernel() { Pulled = Accesses = 0; }
+  Mirror &mirrorFor(Device &On, const Access &A, unsigned Bank = 0);
   /// Makes all that \p A needs current in \p Target, which has reserved it.
   Error gather(Mirror &Target, const Access &A);
   /// After Target's commit: makes every other copy of what it wrote stale.
@@ -75,10 +81,15 @@ public:
   Journal *Log = nullptr;
 
 private:
+  static constexpr uint64_t FewAccesses = 16;
+
+  Range aroundScattered(Range R);
+
   std::list<Mirror> Own;
   Mappings *Shared = nullptr; ///< Set while its lock is held.
-  /// How much a loop on the host has pulled since the last kernel.
-  uint64_t Pulled = 0;
+  /// Since the last kernel: how much loops on the host have pulled, and how
+  /// often host code has had to wait for a device or to spoil its copy.
+  uint64_t Pulled = 0, Accesses = 0;
 };
 
 } // namespace offload::rt

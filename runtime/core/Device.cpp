@@ -4,6 +4,7 @@
 
 #include "core/Meter.h"
 #include "core/Settings.h"
+#include "support/Clock.h"
 #include "support/FloatMode.h"
 #include "support/Text.h"
 
@@ -13,7 +14,7 @@ namespace offload::rt {
 
 Buffer::~Buffer() {
   if (Owner)
-    Owner->recycle(Memory, Size);
+    Owner->recycle(Memory, Size, std::move(LastUse));
 }
 
 Error Device::whyLost() const {
@@ -51,7 +52,7 @@ void Device::shrinkPool(uint64_t Target) {
   while (Pooled > Target) {
     auto Largest = std::prev(Pool.end());
     if (!isLost())
-      freeMemory(Largest->second);
+      freeMemory(Largest->second.Memory);
     Pooled -= Largest->first;
     Pool.erase(Largest);
   }
@@ -62,7 +63,7 @@ void Device::emptyPool() {
   shrinkPool(0);
 }
 
-Error Device::allocate(uint64_t Bytes, Buffer &Result) {
+Error Device::allocate(uint64_t Bytes, Buffer &Result, Event *IdleAfter) {
   Result = Buffer();
   if (isLost())
     return whyLost();
@@ -77,10 +78,10 @@ Error Device::allocate(uint64_t Bytes, Buffer &Result) {
   uint64_t Size = alignUp(std::max<uint64_t>(Bytes, 1), 256);
 
   std::unique_lock Lock(Mutex);
-  Word Memory = 0;
+  Location Found{0, 0, Event::start()};
   if (auto Fit = Pool.lower_bound(Size);
       Fit != Pool.end() && Fit->first <= Size + Size / 8) {
-    std::tie(Size, Memory) = *Fit;
+    std::tie(Size, Found) = *Fit;
     Pooled -= Size;
     Pool.erase(Fit);
   } else {
@@ -89,10 +90,10 @@ Error Device::allocate(uint64_t Bytes, Buffer &Result) {
     shrinkPool(capacity() - InUse - Size);
     InUse += Size;
     Lock.unlock();
-    Error Failed = allocateMemory(Size, Memory);
+    Error Failed = allocateMemory(Size, Found.Memory);
     if (Failed && !isLost()) {
       emptyPool();
-      Failed = allocateMemory(Size, Memory);
+      Failed = allocateMemory(Size, Found.Memory);
     }
     Lock.lock();
     InUse -= Size;
@@ -102,16 +103,18 @@ Error Device::allocate(uint64_t Bytes, Buffer &Result) {
   InUse += Size;
   Peak = std::max(Peak, InUse + Pooled);
   Result.Owner = this;
-  Result.Memory = Memory;
+  Result.Memory = Found.Memory;
   Result.Size = Size;
+  if (IdleAfter)
+    *IdleAfter = std::move(Found.IdleAfter);
   return {};
 }
 
-void Device::recycle(Word Memory, uint64_t Size) {
+void Device::recycle(Word Memory, uint64_t Size, Event LastUse) {
   constexpr size_t MostBuffers = 1024;
   std::scoped_lock Lock(Mutex);
   InUse -= Size;
-  Pool.emplace(Size, Memory);
+  Pool.emplace(Size, Location{Memory, 0, std::move(LastUse)});
   Pooled += Size;
   // The program, or its neighbours on the device, may need the rest.
   uint64_t Keep = Info.IsGpu ? Info.Memory / 8 : 96 * MiB;
@@ -211,7 +214,7 @@ const Program &Device::program(const abi::Unit &Unit, uint64_t Identity) {
 }
 
 //===----------------------------------------------------------------------===//
-// Staging, for back ends with no better memory for it
+// For back ends with no staging memory, copy queues or events
 //===----------------------------------------------------------------------===//
 
 template <typename Mover> static Error inPieces(uint64_t Bytes, Mover Move) {
@@ -237,6 +240,26 @@ Error Device::downloadPieces(Location From, uint64_t Bytes,
       Read(Piece, At, Size);
     return Failed;
   });
+}
+
+Error Device::complete(const Download &Job) {
+  return Job.To ? download(Job.To, Job.From, Job.Bytes)
+                : downloadPieces(Job.From, Job.Bytes, Job.Read);
+}
+
+Error Device::record(Event &Result, bool IsTimed) {
+  Result = {};
+  if (!IsTimed)
+    return {};
+  OFFLOAD_TRY(finish());
+  Result.HostSeconds = now();
+  return {};
+}
+
+Error Device::secondsBetween(const Event &From, const Event &To,
+                             double &Seconds) {
+  Seconds = To.HostSeconds - From.HostSeconds;
+  return {};
 }
 
 } // namespace offload::rt

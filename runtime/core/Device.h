@@ -1,8 +1,17 @@
 //===- Device.h - What a back end provides --------------------------------===//
 //
-// A device has one in-order queue, which all threads share, and every function
-// here is thread-safe. Calls that read host memory are done with it when they
-// return; calls that write it wait for the queue.
+// Kernels, fills and copies within a device go to its main queue, which runs
+// them in order and which all threads share. A device may also have a queue for
+// uploads and one for downloads. A copy that names an event
+// (Location::IdleAfter) goes there, and overlaps the commands that follow the
+// event:
+//
+//   uploads     U1 U2 U3
+//   main           K1 K2 K3     K2 waits for U2, as for every earlier upload
+//   downloads         D1 D2 D3  D1 waits only for the event recorded after K1
+//
+// Every function here is thread-safe. Calls that read host memory are done with
+// it when they return, and calls that write it wait until they have.
 //
 //===----------------------------------------------------------------------===//
 
@@ -16,7 +25,9 @@
 
 #include <array>
 #include <atomic>
+#include <functional>
 #include <map>
+#include <memory>
 #include <mutex>
 #include <optional>
 #include <vector>
@@ -39,6 +50,10 @@ struct DeviceInfo {
   bool IsGpu = false;
   bool IsRemote = false;
   bool InPlace = false; ///< Kernels can reach host memory.
+  bool HasCopyQueues = false;
+  bool HasAddresses = false; ///< An offset can be added to a buffer's Memory.
+  /// A launch that takes longer is killed, with all data. Zero for no limit.
+  double WatchdogSeconds = 0;
   /// The UnitFlags from UnitUsesDouble to UnitStrictFp that it cannot honour.
   Word Lacks = 0;
   uint64_t Memory = UINT64_MAX;
@@ -83,14 +98,32 @@ struct Grid {
   std::array<uint64_t, 3> Groups = {1, 1, 1}; ///< On host threads: the parts.
   std::array<uint64_t, 3> Group = {1, 1, 1};
   unsigned Workers = UINT32_MAX; ///< The host threads that are worth waking.
+  /// It takes little longer to run than to queue, and any grid with at least as
+  /// many threads on each axis would do the same.
+  bool CanBatch = false;
+};
+
+/// A point in a device's main queue. A default event stands for the queue's
+/// end, wherever that is when the event is used, which is always safe.
+struct Event {
+  std::shared_ptr<void> Handle; ///< The back end's, if it has events.
+  bool IsStart = false;         ///< It comes before every command.
+  double HostSeconds = 0; ///< When it was reached, if the host had to time it.
+
+  static Event start() { return {nullptr, true}; }
+  bool isEnd() const { return !Handle && !IsStart; }
 };
 
 /// A position in device memory.
 struct Location {
   Word Memory = 0;
   uint64_t Offset = 0;
+  /// No command after this conflicts with a copy to or from the host.
+  Event IdleAfter = {};
 
-  Location operator+(uint64_t Bytes) const { return {Memory, Offset + Bytes}; }
+  Location operator+(uint64_t Bytes) const {
+    return {Memory, Offset + Bytes, IdleAfter};
+  }
 };
 
 /// Device memory, which goes back to its pool when this dies. Queued commands
@@ -103,6 +136,7 @@ public:
     std::swap(Owner, Other.Owner);
     std::swap(Memory, Other.Memory);
     std::swap(Size, Other.Size);
+    std::swap(LastUse, Other.LastUse);
     return *this;
   }
   ~Buffer();
@@ -110,6 +144,9 @@ public:
   explicit operator bool() const { return Owner; }
   Word memory() const { return Memory; }
   Location at(uint64_t Offset = 0) const { return {Memory, Offset}; }
+
+  /// No later command uses it. That passes to the memory's next owner.
+  Event LastUse;
 
 private:
   friend class Device;
@@ -122,6 +159,15 @@ private:
 /// be called from several threads at once, for different pieces.
 using PieceFunction =
     FunctionRef<void(char *Piece, uint64_t At, uint64_t Size)>;
+
+/// A copy to the host that may go on while its caller uploads.
+struct Download {
+  Location From;
+  uint64_t Bytes = 0;
+  /// Where all of it goes. If that is null, Read gets it piece by piece.
+  char *To = nullptr;
+  std::function<void(char *Piece, uint64_t At, uint64_t Size)> Read;
+};
 
 class Device {
 public:
@@ -138,8 +184,9 @@ public:
   /// Returns \p Why.
   Error markLost(Error Why);
 
-  /// At least \p Bytes, aligned to 256 and with a multiple of that.
-  Error allocate(uint64_t Bytes, Buffer &Result);
+  /// At least \p Bytes, aligned to 256 and with a multiple of that. \p
+  /// IdleAfter, if given, receives the last use by the memory's earlier owners.
+  Error allocate(uint64_t Bytes, Buffer &Result, Event *IdleAfter = nullptr);
   /// Its memory, or OFFLOAD_MEMORY_LIMIT if that is less.
   uint64_t capacity() const;
   uint64_t bytesInUse() const;
@@ -156,6 +203,11 @@ public:
   virtual Error uploadPieces(Location To, uint64_t Bytes, PieceFunction Fill);
   virtual Error downloadPieces(Location From, uint64_t Bytes,
                                PieceFunction Read);
+  /// Lets later uploads advance \p Job, which must then live until complete has
+  /// been called with it.
+  virtual void start(const Download &) {}
+  /// Waits for \p Job, or does all of it if it is not under way.
+  virtual Error complete(const Download &Job);
   /// The two sides must not overlap.
   virtual Error copy(Location To, Location From, uint64_t Bytes) = 0;
   /// Offset and size are multiples of eight, unless the bytes of \p Pattern
@@ -164,7 +216,14 @@ public:
   virtual Error builtin(Builtin Which, Function &Result) = 0;
   virtual Error launch(const Function &Entry, const Grid &Shape,
                        const Arguments &Values) = 0;
-  /// Lets queued commands start, without waiting for them.
+  /// Marks the present end of the main queue. A device without events waits for
+  /// it instead, if \p IsTimed.
+  virtual Error record(Event &Result, bool IsTimed);
+  /// Waits for \p To. Both must be timed.
+  virtual Error secondsBetween(const Event &From, const Event &To,
+                               double &Seconds);
+  /// Lets queued commands start, without waiting for them. In a long run of
+  /// launches that can be batched, the last few may be held back for longer.
   virtual Error submit() { return {}; }
   virtual Error finish() = 0;
   /// A running total, where the driver has one.
@@ -183,7 +242,7 @@ protected:
 
 private:
   friend class Buffer;
-  void recycle(Word Memory, uint64_t Size);
+  void recycle(Word Memory, uint64_t Size, Event LastUse);
   void shrinkPool(uint64_t Target);
   Error build(const abi::Unit &Unit, Program &Result);
 
@@ -192,7 +251,7 @@ private:
   mutable std::mutex LossMutex;
   Error LossReason;
   mutable std::mutex Mutex;
-  std::multimap<uint64_t, Word> Pool;
+  std::multimap<uint64_t, Location> Pool; ///< By size.
   uint64_t Pooled = 0, InUse = 0, Peak = 0;
   std::mutex BuildMutex;
   std::map<uint64_t, Program> Programs;

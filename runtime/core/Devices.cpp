@@ -204,11 +204,13 @@ std::vector<Device *> openDevices() {
   return List;
 }
 
-bool isAnyDriverOpen() { return All->HasOpenDriver; }
+bool isAnyDriverOpen() { return All && All->HasOpenDriver; }
 
 void drainDevices() {
   for (Device *D : openDevices()) {
-    D->emptyPool();
+    // CUDA frees a context's memory all at once, which is faster.
+    if (D->info().Image != ImageKind::Ptx)
+      D->emptyPool();
     (void)waitFor(*D);
   }
 }

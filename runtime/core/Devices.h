@@ -49,7 +49,7 @@ Error listDevices(const std::string &Backend, std::vector<Offer> &Offers);
 std::vector<Device *> openDevices();
 bool isAnyDriverOpen();
 
-/// Frees what the pools hold, and waits for every queue.
+/// At exit: frees what the pools hold, and waits for every queue.
 void drainDevices();
 /// From now on no driver is called; every device but the host fails so.
 void closeDrivers(const Error &Why);

@@ -51,6 +51,22 @@ Error Execution::drive(abi::Attempt &Into) const {
   return Into.Failed;
 }
 
+std::optional<Execution::OnlyLaunch> Execution::onlyLaunch() const {
+  struct Rehearsal final : abi::Attempt {
+    Error launch(const abi::Kernel &K, const int64_t *Sizes,
+                 const Word *Words) override {
+      if (Seen)
+        return {Reason::GuardFailed, ""};
+      Seen = {{Sizes[0], Sizes[1], Sizes[2]}, {Words, Words + K.NumWords}};
+      return {};
+    }
+    std::optional<OnlyLaunch> Seen;
+  } Try;
+  if (Unit.NumKernels != 1 || drive(Try))
+    return std::nullopt;
+  return Try.Seen;
+}
+
 void Execution::noteSerialLaunches(const abi::Attempt &Done) const {
   if (Region)
     for (auto [Site, Runs] : Done.SerialLaunches)

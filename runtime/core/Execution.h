@@ -4,8 +4,8 @@
 #define OFFLOAD_RUNTIME_CORE_EXECUTION_H
 
 #include "core/Footprint.h"
+#include "core/GroupSizeTrials.h"
 #include "core/Records.h"
-#include "core/Tuner.h"
 
 #include <memory>
 #include <set>
@@ -44,7 +44,8 @@ public:
   } Backoff;
 
   /// By device, kernel and size class.
-  std::map<std::tuple<const Device *, size_t, unsigned>, Tuner> Tuners;
+  std::map<std::tuple<const Device *, size_t, unsigned>, GroupSizeTrials>
+      Tuners;
   /// By device and size class.
   std::map<std::pair<const Device *, unsigned>, Timing> Timings;
   /// Accelerators that have failed to run it.
@@ -76,6 +77,16 @@ struct Execution {
   bool IsTimed = false;
 
   uint64_t MaxItems = 0;
+
+  Word workPerLaunch() const {
+    return Call.Work / std::max<Word>(Call.Launches, 1);
+  }
+  /// The driver function's launch, if it makes exactly one.
+  struct OnlyLaunch {
+    std::array<int64_t, 3> Sizes;
+    std::vector<Word> Words;
+  };
+  std::optional<OnlyLaunch> onlyLaunch() const;
 
   /// Calls the driver function. What it reports counts only once the attempt
   /// has succeeded, in noteSerialLaunches.

@@ -405,7 +405,7 @@ void Builder::group() {
       }
     }
     if (Accesses.empty() || !Accesses.back().Hull.overlaps(Parts.Hull))
-      Accesses.emplace_back();
+      Accesses.emplace_back().Owner = &U.Arrays[A];
     Access &To = Accesses.back();
     To.Arrays |= Word(1) << A;
     To.Hull = To.Hull.hull(Parts.Hull);

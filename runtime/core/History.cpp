@@ -58,8 +58,9 @@ static std::string pathOf(const char *Folder) {
   return settings().CacheDir + "/" + Folder;
 }
 
-static std::string pathOf(const char *Folder, uint64_t Hash) {
-  return pathOf(Folder) + format("/%016" PRIx64, Hash);
+static std::string pathOf(const char *Folder, uint64_t Hash,
+                          const std::string &CacheDir = settings().CacheDir) {
+  return CacheDir + format("/%s/%016" PRIx64, Folder, Hash);
 }
 
 static void warnOnce(const Error &Trouble) {
@@ -70,12 +71,13 @@ static void warnOnce(const Error &Trouble) {
 
 /// A line has, between tabs: subject, size class, value, samples, joules, load,
 /// power source and device.
-static void readInto(Entries &Known, uint64_t Hash, bool Warn) {
+static void readInto(Entries &Known, uint64_t Hash, bool Warn,
+                     const std::string &CacheDir = settings().CacheDir) {
   std::string Text;
-  if (settings().CacheDir.empty())
+  if (CacheDir.empty())
     return;
-  if (Error Damage =
-          readSealed(pathOf(HistoryFolder, Hash), HistoryFormat, Text);
+  if (Error Damage = readSealed(pathOf(HistoryFolder, Hash, CacheDir),
+                                HistoryFormat, Text);
       Warn)
     warnOnce(Damage);
   for (std::string_view Line : split(Text, '\n')) {
@@ -129,6 +131,14 @@ std::optional<Measurement> recall(const HistoryKey &Key) {
   }
   auto It = M.Known.find(Key);
   return It == M.Known.end() ? std::nullopt : std::optional(It->second);
+}
+
+std::optional<Measurement> recallFrom(const std::string &CacheDir,
+                                      const HistoryKey &Key) {
+  Entries Stored;
+  readInto(Stored, Key.Hash, /*Warn=*/false, CacheDir);
+  auto It = Stored.find(Key);
+  return It == Stored.end() ? std::nullopt : std::optional(It->second);
 }
 
 void remember(const HistoryKey &Key, double Value, uint64_t Samples,

@@ -46,6 +46,9 @@ struct Measurement {
 };
 
 std::optional<Measurement> recall(const HistoryKey &Key);
+/// Straight from the files under \p CacheDir, without reading the settings.
+std::optional<Measurement> recallFrom(const std::string &CacheDir,
+                                      const HistoryKey &Key);
 void remember(const HistoryKey &Key, double Value, uint64_t Samples,
               double Joules = 0);
 

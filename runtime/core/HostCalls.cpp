@@ -18,7 +18,7 @@ static Error storeOnDevice(Coherence &View, Device &On, Range R,
   Mirror &M = View.mirrorFor(On, A);
   OFFLOAD_TRY(M.reserve(R));
   OFFLOAD_TRY(View.gather(M, A));
-  OFFLOAD_TRY(Store(M.blockAt(R.Begin).data(R.Begin)));
+  OFFLOAD_TRY(Store(M.blockAt(R.Begin).use(R)));
   M.commit(A);
   if (Error Failed = View.publish(M, A))
     dieOfLoss(On, Failed);
@@ -30,7 +30,7 @@ static Error copyWithin(Coherence &View, Mirror &Source, Range To, Range From) {
   OFFLOAD_TRY(Source.reserve(From));
   OFFLOAD_TRY(View.gather(Source, Access::reading(From)));
   Error Failed = storeOnDevice(View, On, To, [&](Location Target) {
-    Location Values = Source.blockAt(From.Begin).data(From.Begin);
+    Location Values = Source.blockAt(From.Begin).use(From);
     Buffer Aside;
     if (To.overlaps(From)) {
       OFFLOAD_TRY(On.allocate(From.size(), Aside));
@@ -44,6 +44,19 @@ static Error copyWithin(Coherence &View, Mirror &Source, Range To, Range From) {
   return Failed;
 }
 
+/// Each would be a command of its own, and a hole in the mirror's sets.
+static bool isOneOfManySmall(Coherence &View, Range R) {
+  return R.size() < SmallCopy && View.noteScatteredAccess();
+}
+
+/// Before the host stores to all of \p R.
+static void overwriteOnHost(Coherence &View, Range R) {
+  if (R.size() < SmallCopy && View.isScattering())
+    View.acquire(R, /*Write=*/true);
+  else
+    View.forEachMirror([&](Mirror &M) { M.drop(R); });
+}
+
 void copyMemory(Coherence &View, Address ToBegin, Range From) {
   Range To = Range::sized(ToBegin, From.size());
   if (From.empty() || To == From)
@@ -55,10 +68,11 @@ void copyMemory(Coherence &View, Address ToBegin, Range From) {
                                  : Wanted && M.valid().contains(From))
       Source = &M;
   });
-  if (Source && !copyWithin(View, *Source, To, From))
+  if (Source && !isOneOfManySmall(View, To) &&
+      !copyWithin(View, *Source, To, From))
     return;
-  View.readOnHost(From);
-  View.forEachMirror([&](Mirror &M) { M.drop(To); });
+  View.acquire(From, /*Write=*/false);
+  overwriteOnHost(View, To);
   std::memmove(pointerTo(To.Begin), pointerTo(From.Begin), From.size());
 }
 
@@ -70,7 +84,9 @@ void fillMemory(Coherence &View, Range R, uint8_t Byte) {
     if (2 * (M.held() & R).bytes() > R.size())
       Holder = &M.device();
   });
-  View.forEachMirror([&](Mirror &M) { M.drop(R); });
+  if (Holder && isOneOfManySmall(View, R))
+    Holder = nullptr;
+  overwriteOnHost(View, R);
   auto Fill = [&](Location At) {
     return Holder->fill(At, R.size(), Byte * Word(0x0101010101010101));
   };

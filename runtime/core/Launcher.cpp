@@ -1,7 +1,8 @@
 //===- Launcher.cpp - Running a unit's kernels on one device --------------===//
 //
 // The work buffer holds, in order: the Status and the Misses of a fallible
-// unit, the result, and the states of a fold, one level after another.
+// unit, the result, the results of two cuts of a launch, and the states of a
+// fold, one level after another.
 //
 //===----------------------------------------------------------------------===//
 
@@ -9,6 +10,7 @@
 
 #include "core/Devices.h"
 #include "core/Trace.h"
+#include "core/Watchdog.h"
 #include "support/Clock.h"
 
 #include <cstring>
@@ -21,6 +23,8 @@ using namespace abi;
 constexpr Word UnevenParts = 16;
 /// The instructions that repay handing work to another host thread.
 constexpr Word WorkPerThread = 4000;
+/// In a launch of more instructions, the cost of queuing it hardly shows.
+constexpr Word ShortLaunchWork = 200000000;
 
 static bool hasEntry(const Kernel &K, Entry Which) {
   return K.Names[Which] || K.Host[Which];
@@ -57,84 +61,60 @@ static Word foldThreads(const Unit &U, const DeviceInfo &Info) {
 
 uint64_t Launcher::workBytes(const Unit &U, const DeviceInfo &Info) {
   Word Threads = foldThreads(U, Info);
-  return statusBytes(U) + largestState(U) * (Threads + Threads / 32 + 16);
+  return statusBytes(U) + largestState(U) * (Threads + Threads / 32 + 18);
 }
 
 Error Launcher::prepare(const Footprint &Memory) {
   const Unit &U = Run.Unit;
   if (!On.info().InPlace)
     OFFLOAD_TRY(Memory.Misaligned);
+  OFFLOAD_TRY(checkWatchdog(Run, On.info()));
   Code = &Run.Memo.program(On, U, Run.Record.Identity);
   OFFLOAD_TRY(Code->Status);
   Data = &Memory;
   Values.reserve(64);
   ResultAt = statusBytes(U);
-  StatesAt = ResultAt + largestState(U);
+  CutsAt = ResultAt + largestState(U);
+  StatesAt = CutsAt + 2 * largestState(U);
   OFFLOAD_TRY(On.allocate(workBytes(U, On.info()), Work));
   if (U.Flags & UnitFallible)
     OFFLOAD_TRY(
         persistently(On, [&] { return On.fill(Work.at(), ResultAt, 0); }));
-  return allocateAux(Memory);
+  IsSparse = updatesSparsely();
+  return IsSparse ? Aux.allocateScratch(Memory)
+                  : Aux.allocate(Memory, foldThreads(U, On.info()));
 }
 
-Error Launcher::allocateAux(const Footprint &Memory) {
+static bool hasArray(const Unit &U, Word Flags) {
+  return std::any_of(U.Arrays, U.Arrays + U.NumArrays,
+                     [&](const Array &A) { return A.Flags & Flags; });
+}
+
+/// Whether the unit only makes a few updates to many bins:
+///
+///   for (i = 0; i < 8; ++i) bins[at[i]] += w;
+///
+/// Saving, clearing and merging the bins would then be nearly all of the work.
+bool Launcher::updatesSparsely() const {
   const Unit &U = Run.Unit;
-  const DeviceInfo &Info = On.info();
-  if (std::none_of(U.Arrays, U.Arrays + U.NumArrays,
-                   [](const Array &A) { return A.Flags & AuxFlags; }))
-    return {};
-  bool OnHost = Info.Image == ImageKind::Host;
-  uint64_t Budget = std::min(On.capacity() / 8, Info.IsGpu ? GiB : 64 * MiB);
-  Budget = std::min(Budget, Info.LargestBuffer);
-  Word WorkPerLaunch = Run.Call.Work / std::max<Word>(Run.Call.Launches, 1);
-
-  Auxes.resize(U.NumArrays);
-  uint64_t BytesPerThread = 0;
-  for (Word I = 0; I < U.NumArrays; ++I) {
-    Word Flags = U.Arrays[I].Flags;
-    Aux &A = Auxes[I];
-    // A core prefetches its neighbour's slice if the two share a page.
-    A.SliceBytes = alignUp(Memory.Windows[I].size(), OnHost ? 4 * KiB : 64);
-    A.IsPerThread = Flags & (ArrayPrivate | ArrayOrdered);
-    // Replicas beat atomics unless filling and merging them is most of the job.
-    if (Flags & ArrayAccumulated && OnHost && !A.IsPerThread) {
-      uint64_t Bytes = saturatingMultiply(A.SliceBytes, Info.Threads);
-      A.IsPerThread =
-          Bytes <= Budget && Bytes / 4 <= WorkPerLaunch + Info.Threads * KiB;
-    }
-    if (A.IsPerThread)
-      BytesPerThread = saturatingAdd(BytesPerThread, A.SliceBytes);
-    if (Flags & ArrayAccumulated && OnHost && A.IsPerThread)
-      AuxThreads = Info.Threads;
-  }
-  if (BytesPerThread)
-    AuxThreads =
-        std::min({AuxThreads, std::max<Word>(Budget / BytesPerThread, 1),
-                  std::max<Word>(Run.Call.Items, 64)});
-  AuxThreads = std::min(AuxThreads, foldThreads(U, Info));
-
-  for (Word I = 0; I < U.NumArrays; ++I) {
-    const Array &Kind = U.Arrays[I];
-    Aux &A = Auxes[I];
-    uint64_t Bytes = 0;
-    if (A.IsPerThread) {
-      Bytes = saturatingMultiply(A.SliceBytes, AuxThreads);
-    } else if (Kind.Flags & ArrayClaimed) {
-      A.SliceBytes = Bytes =
-          alignUp(4 * divideUp(Memory.Windows[I].size(),
-                               std::max<Word>(Kind.Granule, 1)),
-                  8);
-    } else if (Kind.Flags & ArrayAccumulated && !OnHost && A.SliceBytes) {
-      // Few bins would have every thread wait at the same atomics.
-      Word Replicas = std::min<Word>(std::min(Budget, 4 * MiB) / A.SliceBytes,
-                                     2 * Word(Info.ComputeUnits));
-      Bytes = Replicas < 2 ? 0 : Replicas * A.SliceBytes;
-      A.MostReplicas = Replicas < 2 ? 0 : Replicas;
-    }
-    if (Bytes)
-      OFFLOAD_TRY(On.allocate(Bytes, A.Memory));
-  }
-  return {};
+  uint64_t Bytes = 0;
+  for (Word I = 0; I < U.NumArrays; ++I)
+    if (Word Flags = U.Arrays[I].Flags; Flags & ArrayAccumulated)
+      Bytes += Data->Windows[I].size();
+    else if (Flags & (ArrayWritten | AuxFlags) && !(Flags & ArrayCell))
+      return false;
+  if (On.info().InPlace || Bytes / 16 <= Run.Call.Work ||
+      hasEntry(U.Kernels[0], EntryCount) || U.Kernels[0].Flags & KernelResumes)
+    return false;
+  // Updates in order take one thread, which runs an instruction in the time
+  // that the device clears and merges some 32 KB.
+  if (hasArray(U, ArrayOrdered) &&
+      (!On.info().HasAddresses ||
+       Run.Call.Work >
+           1024 + saturatingMultiply(Bytes / (32 * KiB),
+                                     std::min<Word>(Run.Call.Items, 64))))
+    return false;
+  return Run.onlyLaunch().has_value();
 }
 
 /// Depends on nothing that is measured, so sums round the same way each time.
@@ -143,36 +123,18 @@ Word Launcher::threadsFor(const Kernel &K, uint64_t Items) const {
   Word Threads = std::min(Items, foldThreads(Run.Unit, Info));
   if (!(K.Flags & KernelUneven))
     Threads = std::min(Threads, Info.Threads);
-  for (size_t I = 0; I < Auxes.size(); ++I)
-    if (K.Arrays >> I & 1 && Auxes[I].IsPerThread)
-      return std::min(Threads, AuxThreads);
-  return Threads;
+  // A level of Combine is a launch, which costs more than giving each of fewer
+  // threads a few iterations.
+  constexpr Word SpareWork = 512;
+  if (Info.IsGpu && K.StateBytes && !(K.Flags & (KernelUneven | KernelResumes)))
+    for (Word Fewer : {Fanout * Fanout, Fanout})
+      if (Run.workPerLaunch() <= Fewer * SpareWork)
+        Threads = std::min(Threads, Fewer);
+  return std::min(Threads, Aux.mostThreads(K));
 }
 
-Error Launcher::resetAux(const Kernel &K, Word Threads) {
-  for (size_t I = 0; I < Auxes.size(); ++I) {
-    const Array &Kind = Run.Unit.Arrays[I];
-    Aux &A = Auxes[I];
-    if (!(K.Arrays >> I & 1) ||
-        !(Kind.Flags & (ArrayAccumulated | ArrayClaimed)))
-      continue;
-    uint64_t Bytes = A.SliceBytes;
-    Word Pattern = 0;
-    if (Kind.Flags & ArrayAccumulated) {
-      A.Replicas =
-          A.IsPerThread ? Threads : std::min(A.MostReplicas, Threads / 32);
-      Bytes *= A.Replicas;
-      Pattern = Kind.Identity;
-    }
-    if (Bytes)
-      OFFLOAD_TRY(persistently(
-          On, [&] { return On.fill(A.Memory.at(), Bytes, Pattern); }));
-  }
-  return {};
-}
-
-void Launcher::bind(const Placement *Place, const Kernel &K,
-                    const Word *Words) {
+void Launcher::bind(const Placement *Place, const Kernel &K, const Word *Words,
+                    SliceSource SlicesOf) {
   auto AddBuffer = [&](Word Memory) {
     Values.push_back(Memory ? Memory : Work.memory());
   };
@@ -190,9 +152,10 @@ void Launcher::bind(const Placement *Place, const Kernel &K,
       Values.push_back(Data->Windows[I].size());
     }
     if (Flags & AuxFlags) {
-      AddBuffer(Auxes[I].Memory.memory());
-      Values.push_back(Auxes[I].Replicas);
-      Values.push_back(Auxes[I].SliceBytes);
+      AuxBuffers::Slices Slices = SlicesOf(I);
+      AddBuffer(Slices.Memory);
+      Values.push_back(Slices.Replicas);
+      Values.push_back(Slices.Stride);
     }
   }
   AddBuffer(Work.memory());
@@ -207,7 +170,10 @@ Function Launcher::entry(const Kernel &K, Entry Which) const {
   return Code->Kernels[&K - Run.Unit.Kernels][Which];
 }
 
-Error Launcher::issue(const Kernel &K, Entry Which, const Grid &Shape) {
+Error Launcher::issue(const Kernel &K, Entry Which, Grid Shape) {
+  // A watchdog may time a whole batch, and uneven loops can be long.
+  Shape.CanBatch = Run.workPerLaunch() <= ShortLaunchWork &&
+                   !(K.Flags & KernelUneven && On.info().WatchdogSeconds > 0);
   std::memcpy(&Values[ControlAt], &Control, sizeof Control);
   Function Target = entry(K, Which);
   OFFLOAD_TRY(
@@ -220,9 +186,8 @@ Error Launcher::issue(const Kernel &K, Entry Which, const Grid &Shape) {
 unsigned Launcher::workersFor(const Kernel &K, uint64_t Items) const {
   if (K.Flags & KernelUneven)
     return UINT32_MAX;
-  Word WorkPerLaunch = Run.Call.Work / std::max<Word>(Run.Call.Launches, 1);
-  return std::clamp<Word>(std::max(WorkPerLaunch, Items) / WorkPerThread, 1,
-                          UINT32_MAX);
+  return std::clamp<Word>(std::max(Run.workPerLaunch(), Items) / WorkPerThread,
+                          1, UINT32_MAX);
 }
 
 /// For the entries beside Main that have one thread for each of something.
@@ -266,16 +231,9 @@ Error Launcher::runMain(const Kernel &K, Extents Sizes, uint64_t Items) {
              .try_emplace({&On, Index, SizeClass}, Run.Record.Identity,
                           Info.Model, SizeClass, groupSizes(Info, Main), Index)
              .first;
-  Tuner::Trial Trial = It->second.next();
-  Grid Shape = gridOver(Info, Main, Sizes, Trial.Size);
-  if (!Trial.Timed)
-    return issue(K, EntryMain, Shape);
-  OFFLOAD_TRY(waitFor(On));
-  double Start = now();
-  OFFLOAD_TRY(issue(K, EntryMain, Shape));
-  OFFLOAD_TRY(waitFor(On));
-  It->second.record(Trial.Size, (now() - Start) / double(Items));
-  return {};
+  return It->second.launch(On, Items, [&](unsigned GroupSize) {
+    return issue(K, EntryMain, gridOver(Info, Main, Sizes, GroupSize));
+  });
 }
 
 /// Leaves at \p States what precedes each thread.
@@ -327,8 +285,8 @@ Error Launcher::fold(const Kernel &K, uint64_t Items) {
   OFFLOAD_TRY(runMain(K, {Threads, 1, 1}, Items));
 
   uint64_t Granules = 0;
-  for (size_t I = 0; I < Auxes.size(); ++I)
-    if (K.Arrays >> I & 1 && Auxes[I].Replicas)
+  for (size_t I = 0; I < Run.Unit.NumArrays; ++I)
+    if (K.Arrays >> I & 1 && Aux.slicesOf(I).Replicas)
       Granules =
           std::max(Granules, Data->Windows[I].size() /
                                  std::max<Word>(Run.Unit.Arrays[I].Granule, 1));
@@ -337,23 +295,79 @@ Error Launcher::fold(const Kernel &K, uint64_t Items) {
   return K.StateBytes ? combineStates(K, Threads, States) : Error();
 }
 
-Error Launcher::launch(const Placement &Place, const Kernel &K, Extents Sizes,
-                       const Word *Words, Word Count, Word First, Word Last) {
-  Sizes[K.Rank ? K.Rank - 1 : 0] = Last - First;
+/// Updates the bins directly, which cannot be undone. So a unit that can fail
+/// first runs with every thread's replica in one scratch buffer, just to see.
+Error Launcher::runSparse(const Placement &Place, const Kernel &K,
+                          uint64_t Items, const Word *Words) {
+  const Unit &U = Run.Unit;
+  Word Threads = Control.Threads = threadsFor(K, Items);
+  if (U.Flags & UnitFallible) {
+    bind(&Place, K, Words, [&](size_t I) {
+      return AuxBuffers::Slices{Aux.slicesOf(I).Memory, Threads, 0};
+    });
+    Control.Out = StatesAt;
+    OFFLOAD_TRY(runMain(K, {Threads, 1, 1}, Items));
+    ++Control.Launch; // So the next returns at once if that failed.
+  }
+  if (hasArray(U, ArrayOrdered))
+    Control.Threads = 1;
+  bind(&Place, K, Words, [&](size_t I) -> AuxBuffers::Slices {
+    if (!(U.Arrays[I].Flags & ArrayOrdered))
+      return {};
+    // The one thread's replica is the array itself.
+    Binding Where = Place.bindingOf(I);
+    return {Where.Memory + (Data->Windows[I].Begin - Where.Origin), 1, 0};
+  });
+  return fold(K, Items);
+}
+
+/// Runs [Control.First, Control.Last) of the outermost extent.
+Error Launcher::runRange(const Placement &Place, const Kernel &K, Extents Sizes,
+                         const Word *Words) {
+  Sizes[K.Rank ? K.Rank - 1 : 0] = Control.Last - Control.First;
   uint64_t Items = itemsOf(Sizes);
-  // Launches that are all alike can be replayed.
-  Control = {
-      Run.Unit.Flags & UnitFallible ? Count : 1, First, Last, 0, 0, 0, 0};
+  if (IsSparse)
+    return runSparse(Place, K, Items, Words);
   if (K.Flags & KernelFolds) {
     Control.Threads = threadsFor(K, Items);
-    OFFLOAD_TRY(resetAux(K, Control.Threads));
+    OFFLOAD_TRY(Aux.reset(K, Control.Threads));
   }
-  bind(&Place, K, Words);
-  double Start = isTracing() ? now() : 0;
-  OFFLOAD_TRY(K.Flags & KernelFolds ? fold(K, Items)
-                                    : runMain(K, Sizes, Items));
+  bind(&Place, K, Words, [this](size_t I) { return Aux.slicesOf(I); });
+  return K.Flags & KernelFolds ? fold(K, Items) : runMain(K, Sizes, Items);
+}
+
+/// Makes the result that of all cuts so far.
+Error Launcher::addToEarlierCuts(const Kernel &K, bool IsFirst) {
+  auto KeepResult = [&](Word At) {
+    return copyOnDevice(On, Work.at(At), Work.at(ResultAt), K.StateBytes);
+  };
+  if (!IsFirst) {
+    OFFLOAD_TRY(KeepResult(CutsAt + K.StateBytes));
+    OFFLOAD_TRY(combineStates(K, 2, CutsAt));
+  }
+  return KeepResult(CutsAt);
+}
+
+void Launcher::countLaunch() {
   ++threadMeter().Launches;
   On.Launches.fetch_add(1, std::memory_order_relaxed);
+}
+
+Error Launcher::launch(const Placement &Place, const Kernel &K, Extents Sizes,
+                       const Word *Words, Word Count, Word First, Word Last) {
+  Sizes[K.Rank ? K.Rank - 1 : 0] = 1;
+  uint64_t Items = saturatingMultiply(itemsOf(Sizes), Last - First);
+  Word Cut =
+      IsSparse ? UINT64_MAX : longestCut(Run, On.info(), K, itemsOf(Sizes));
+  double Start = isTracing() ? now() : 0;
+  for (Word At = First, End; At < Last; At = End) {
+    End = At + std::min(Cut, Last - At);
+    // Launches that are all alike need no table of arguments in a graph.
+    Control = {Run.Unit.Flags & UnitFallible ? Count : 1, At, End, 0, 0, 0, 0};
+    OFFLOAD_TRY(runRange(Place, K, Sizes, Words));
+    if (Cut < Last - First && K.StateBytes && !(K.Flags & KernelResumes))
+      OFFLOAD_TRY(addToEarlierCuts(K, At == First));
+  }
   if (!isTracing())
     return {};
   OFFLOAD_TRY(waitFor(On));
@@ -367,7 +381,7 @@ Error Launcher::launch(const Placement &Place, const Kernel &K, Extents Sizes,
 Error Launcher::combine(const Kernel &K, const Word *Words,
                         const std::vector<Word> &States) {
   OFFLOAD_TRY(upload(On, Work.at(StatesAt), States.data(), 2 * K.StateBytes));
-  bind(nullptr, K, Words);
+  bind(nullptr, K, Words, [this](size_t I) { return Aux.slicesOf(I); });
   return combineStates(K, 2, StatesAt);
 }
 

@@ -3,7 +3,7 @@
 #ifndef OFFLOAD_RUNTIME_CORE_LAUNCHER_H
 #define OFFLOAD_RUNTIME_CORE_LAUNCHER_H
 
-#include "core/Execution.h"
+#include "core/AuxBuffers.h"
 #include "core/Geometry.h"
 #include "core/Placement.h"
 
@@ -13,7 +13,7 @@ namespace offload::rt {
 /// and owns the work buffer and the Aux buffers that they need.
 class Launcher {
 public:
-  Launcher(Execution &Run, Device &On) : Run(Run), On(On) {}
+  Launcher(Execution &Run, Device &On) : Run(Run), On(On), Aux(Run, On) {}
 
   Device &device() const { return On; }
 
@@ -21,9 +21,15 @@ public:
   /// lack of it.
   Error prepare(const Footprint &Data);
 
+  /// Whether its kernels write nothing if they report a failure.
+  bool failsCleanly() const { return IsSparse; }
+
   /// Queues the outermost extent's [First, Last) of launch number \p Count.
   Error launch(const Placement &Place, const abi::Kernel &K, Extents Sizes,
                const Word *Words, Word Count, Word First, Word Last);
+
+  /// For the report, where the pieces of a launch may count as one.
+  void countLaunch();
 
   /// Folds \p States, two results of \p K in order, into the result.
   Error combine(const abi::Kernel &K, const Word *Words,
@@ -45,23 +51,24 @@ public:
   static uint64_t workBytes(const abi::Unit &Unit, const DeviceInfo &Info);
 
 private:
-  struct Aux {
-    Buffer Memory;
-    uint64_t SliceBytes = 0;
-    bool IsPerThread = false;
-    Word MostReplicas = 0, Replicas = 0;
-  };
+  /// What kernels are told about an array's Aux buffer.
+  using SliceSource = FunctionRef<AuxBuffers::Slices(size_t Array)>;
 
-  Error allocateAux(const Footprint &Data);
+  bool updatesSparsely() const;
   Word threadsFor(const abi::Kernel &K, uint64_t Items) const;
-  Error resetAux(const abi::Kernel &K, Word Threads);
-  void bind(const Placement *Place, const abi::Kernel &K, const Word *Words);
+  void bind(const Placement *Place, const abi::Kernel &K, const Word *Words,
+            SliceSource SlicesOf);
+  Error runRange(const Placement &Place, const abi::Kernel &K, Extents Sizes,
+                 const Word *Words);
+  Error runSparse(const Placement &Place, const abi::Kernel &K, uint64_t Items,
+                  const Word *Words);
+  Error addToEarlierCuts(const abi::Kernel &K, bool IsFirst);
   Error fold(const abi::Kernel &K, uint64_t Items);
   Error scanCounts(const abi::Kernel &K, Word Threads, Word States);
   Error combineStates(const abi::Kernel &K, Word Count, Word States);
   Error runMain(const abi::Kernel &K, Extents Sizes, uint64_t Items);
   Error runFlat(const abi::Kernel &K, abi::Entry Which, uint64_t Threads);
-  Error issue(const abi::Kernel &K, abi::Entry Which, const Grid &Shape);
+  Error issue(const abi::Kernel &K, abi::Entry Which, Grid Shape);
   Function entry(const abi::Kernel &K, abi::Entry Which) const;
   unsigned workersFor(const abi::Kernel &K, uint64_t Items) const;
 
@@ -70,10 +77,10 @@ private:
   const Program *Code = nullptr;
   const Footprint *Data = nullptr;
   Buffer Work;
-  std::vector<Aux> Auxes;
-  Word ResultAt = 0, StatesAt = 0, ResultBytes = 0;
+  AuxBuffers Aux;
+  bool IsSparse = false;
+  Word ResultAt = 0, CutsAt = 0, StatesAt = 0, ResultBytes = 0;
   Word OpenStates = 0; ///< Of a kernel that resumes.
-  Word AuxThreads = UINT64_MAX;
   abi::Control Control = {};
   Arguments Values;
   size_t ControlAt = 0;

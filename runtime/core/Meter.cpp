@@ -76,4 +76,11 @@ Error downloadPieces(Device &On, Location From, uint64_t Bytes,
                  [&] { return On.downloadPieces(From, Bytes, Read); });
 }
 
+Error complete(Device &On, const Download &Job) {
+  // Even a lost device has to let go of a job that it has started.
+  if (On.isLost() && On.info().HasCopyQueues)
+    return On.complete(Job);
+  return metered(On, false, Job.Bytes, [&] { return On.complete(Job); });
+}
+
 } // namespace offload::rt

@@ -51,6 +51,7 @@ Error download(Device &On, void *To, Location From, uint64_t Bytes);
 Error uploadPieces(Device &On, Location To, uint64_t Bytes, PieceFunction Fill);
 Error downloadPieces(Device &On, Location From, uint64_t Bytes,
                      PieceFunction Read);
+Error complete(Device &On, const Download &Job);
 /// @}
 
 } // namespace offload::rt

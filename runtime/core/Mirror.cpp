@@ -2,6 +2,8 @@
 
 #include "core/Mirror.h"
 
+#include "support/HostMemory.h"
+
 namespace offload::rt {
 
 /// Whether the bytes of \p Runs are all among those of a patch.
@@ -28,6 +30,29 @@ bool Mirror::hasRoomFor(const Access &A) const {
              [&](const Lattice &L) { return isPatched(Newer, L); });
 }
 
+Error Mirror::reserve(Range R, const void *Owner) {
+  // Downloads must be done with what a command may change, and with a block
+  // that moves.
+  if (!UnderWay.empty())
+    finishWriteBacksIn(Blocks.spans(R) ? R : Range::all());
+  return Blocks.reserve(R, Owner, Held, Newer.Masked);
+}
+
+Range Mirror::rowsAhead(Range Missing) {
+  constexpr unsigned ManyRows = 8;
+  Block &B = Blocks.at(Missing.Begin);
+  if (!B.IsCreeping || ++B.Loads <= ManyRows || B.Used.empty())
+    return {};
+  // As far again as the loop has come, in the same direction.
+  uint64_t Reach = B.Used.size();
+  if (Missing.End > B.Used.End)
+    return readablePrefix(Range::sized(Missing.End, Reach) & B.Extent);
+  Range Below =
+      Range{Missing.Begin - std::min(Reach, Missing.Begin), Missing.Begin} &
+      B.Extent;
+  return Missing.Begin < B.Used.Begin && isReadable(Below) ? Below : Range();
+}
+
 Error Mirror::load(const RangeSet &Wanted, const RangeSet &Readable) {
   return Blocks.forEach(Wanted, [&](Block &B, const RangeSet &Part) {
     OFFLOAD_TRY(rt::load(*On, B, Part, Readable, Newer));
@@ -45,8 +70,7 @@ Error Mirror::protect(const Access &A, Snapshot &Undo) {
     if (!B.Pristine)
       OFFLOAD_TRY(On->allocate(B.bytes(), B.Pristine));
     for (Range R : Part.bridged(MiB) - Newer.Masked) {
-      OFFLOAD_TRY(
-          copyOnDevice(*On, B.pristine(R.Begin), B.data(R.Begin), R.size()));
+      OFFLOAD_TRY(copyOnDevice(*On, B.pristine(R.Begin), B.use(R), R.size()));
       Undo.InPristine.add(R);
     }
     return Error();
@@ -59,8 +83,8 @@ Error Mirror::save(const Access &A, bool AlsoValid, Snapshot &Undo) {
   for (Range R : Precious.bridged(MiB)) {
     Snapshot::Copy Saved{R, {}};
     OFFLOAD_TRY(On->allocate(R.size(), Saved.Values));
-    OFFLOAD_TRY(copyOnDevice(*On, Saved.Values.at(),
-                             Blocks.at(R.Begin).data(R.Begin), R.size()));
+    OFFLOAD_TRY(copyOnDevice(*On, Saved.Values.at(), Blocks.at(R.Begin).use(R),
+                             R.size()));
     Undo.Copies.push_back(std::move(Saved));
   }
   return {};
@@ -69,7 +93,7 @@ Error Mirror::save(const Access &A, bool AlsoValid, Snapshot &Undo) {
 Error Mirror::rollBack(const Access &A, const Snapshot &Undo) {
   RangeSet Spoiled = A.Written;
   auto Restore = [&](Range R, Location From) {
-    if (!copyOnDevice(*On, Blocks.at(R.Begin).data(R.Begin), From, R.size()))
+    if (!copyOnDevice(*On, Blocks.at(R.Begin).use(R), From, R.size()))
       Spoiled.remove(R);
   };
   for (Range R : Undo.InPristine)
@@ -134,19 +158,53 @@ void Mirror::removeChanges(const RangeSet &Set) {
   removeFromPatches(Set);
 }
 
+void Mirror::markWrittenBack(const RangeSet &Due) {
+  removeChanges(Due);
+  Held.remove(Due - Valid);
+}
+
 Error Mirror::writeBack(const RangeSet &Wanted, Journal *Log) {
+  finishWriteBacksIn(Wanted);
   if (!Newer.Cover.overlaps(Wanted))
     return {};
   RangeSet Due = Newer.Cover & Wanted;
   OFFLOAD_TRY(Blocks.forEach(Due, [&](Block &B, const RangeSet &Part) {
     return store(*On, B, Part, Newer, Log);
   }));
-  removeChanges(Due);
-  Held.remove(Due - Valid);
+  markWrittenBack(Due);
   return {};
 }
 
+void Mirror::startWriteBack(const RangeSet &Wanted, const Event &Written,
+                            Journal *Log) {
+  finishWriteBacksIn(Wanted);
+  WriteBack &New = UnderWay.emplace_back();
+  New.Due = (Newer.Cover & Wanted) - Newer.Masked;
+  (void)Blocks.forEach(New.Due, [&](Block &B, const RangeSet &Part) {
+    for (Download &Job : planStore(B, Part, Newer, Log))
+      New.Jobs.push_back(std::move(Job));
+    return Error();
+  });
+  for (Download &Job : New.Jobs) {
+    Job.From.IdleAfter = Written;
+    On->start(Job);
+  }
+}
+
+void Mirror::finishWriteBacks() {
+  for (; !UnderWay.empty(); UnderWay.pop_front())
+    if (!completeAll(*On, UnderWay.front().Jobs))
+      markWrittenBack(UnderWay.front().Due);
+}
+
+void Mirror::finishWriteBacksIn(const RangeSet &Set) {
+  if (std::any_of(UnderWay.begin(), UnderWay.end(),
+                  [&](const WriteBack &W) { return W.Due.overlaps(Set); }))
+    finishWriteBacks();
+}
+
 void Mirror::drop(const RangeSet &Set) {
+  finishWriteBacksIn(Set);
   if (!Held.overlaps(Set))
     return;
   removeChanges(Set);

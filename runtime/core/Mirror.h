@@ -5,6 +5,8 @@
 
 #include "core/Transfer.h"
 
+#include <list>
+
 namespace offload::rt {
 
 /// What it takes to put a mirror back as it was before a launch.
@@ -21,9 +23,12 @@ struct Snapshot {
 /// the host lacks it. Keeping several mirrors in step is Coherence's job.
 class Mirror {
 public:
-  explicit Mirror(Device &On) : On(&On), Blocks(On) {}
+  /// A device has several mirrors, or banks, while data streams through it.
+  explicit Mirror(Device &On, unsigned Bank = 0)
+      : On(&On), Bank(Bank), Blocks(On) {}
 
   Device &device() const { return *On; }
+  unsigned bank() const { return Bank; }
   bool empty() const { return Blocks.empty(); }
 
   /// Every byte of this is current on the device.
@@ -40,8 +45,12 @@ public:
 
   /// \name The steps around a launch, in order
   /// @{
-  Error reserve(Range R) { return Blocks.reserve(R, Held, Newer.Masked); }
-  const Block &blockAt(Address A) { return Blocks.at(A); }
+  Error reserve(Range R, const void *Owner = nullptr);
+  bool hasReserved(Range R) const { return Blocks.spans(R); }
+  Block &blockAt(Address A) { return Blocks.at(A); }
+  /// If \p Missing is one of many rows that are loaded in turn, the readable
+  /// range in which the next are likely to be.
+  Range rowsAhead(Range Missing);
   /// The host must be current in \p Wanted, but for this mirror's patches.
   Error load(const RangeSet &Wanted, const RangeSet &Readable);
   /// Takes a pristine copy of what may be stored to.
@@ -56,6 +65,12 @@ public:
 
   /// Makes the host current in \p Wanted.
   Error writeBack(const RangeSet &Wanted, Journal *Log);
+  /// Lets later uploads do most of that in the background. Nothing after
+  /// \p Written may have stored to \p Wanted.
+  void startWriteBack(const RangeSet &Wanted, const Event &Written,
+                      Journal *Log);
+  /// Waits for those. What fails to arrive stays newer, for writeBack to retry.
+  void finishWriteBacks();
   /// Forgets the device's copy, even if it is the newer one.
   void drop(const RangeSet &Set);
   /// Writes back and frees every buffer that does not lie within \p Keep.
@@ -67,12 +82,21 @@ public:
   Error evacuate(Device &Host);
 
 private:
+  struct WriteBack {
+    RangeSet Due;
+    std::vector<Download> Jobs;
+  };
+
+  void finishWriteBacksIn(const RangeSet &Set);
+  void markWrittenBack(const RangeSet &Due);
   void addPatch(Lattice Runs);
   void removeChanges(const RangeSet &Set);
   void removeFromPatches(const RangeSet &Set);
 
   Device *On;
+  unsigned Bank;
   Storage Blocks;
+  std::list<WriteBack> UnderWay;
   RangeSet Valid, Held;
   Changes Newer; ///< Exact and Masked are disjoint, and within Valid.
 };

@@ -20,6 +20,7 @@ Error Placement::seat(Undo Level, bool CanRelocate) {
             "the loop could reach memory that is not readable"};
 
   // Reserving may move a block, so all of that comes first.
+  View.noteKernel();
   Seats.clear();
   Seats.reserve(Data.Accesses.size());
   for (const Access &A : Data.Accesses) {
@@ -32,12 +33,13 @@ Error Placement::seat(Undo Level, bool CanRelocate) {
     if (InPlace && !CanRelocate)
       return {Reason::UnsupportedDevice,
               "this loop cannot be undone on host threads"};
-    S.Home = &View.mirrorFor(On, A);
+    S.Home =
+        &View.mirrorFor(On, A, Banks.empty() ? 0 : Banks[Seats.size() - 1]);
     if (!S.Home->hasRoomFor(A)) {
       S.Coarser = std::make_unique<Access>(A.withoutStoredRuns());
       S.Use = S.Coarser.get();
     }
-    OFFLOAD_TRY(S.Home->reserve(A.Hull));
+    OFFLOAD_TRY(S.Home->reserve(A.Hull, A.Owner));
   }
 
   for (Seat &S : Seats) {
@@ -53,7 +55,8 @@ Error Placement::seat(Undo Level, bool CanRelocate) {
     OFFLOAD_TRY(S.Home->protect(A, S.Before));
     if (Level != Undo::None)
       OFFLOAD_TRY(S.Home->save(A, Level == Undo::Cheap && !InPlace, S.Before));
-    const Block &B = S.Home->blockAt(A.Hull.Begin);
+    Block &B = S.Home->blockAt(A.Hull.Begin);
+    B.use(A.Hull);
     S.Where = {B.Data.memory(), B.origin(), B.bytes()};
   }
   return {};
@@ -66,10 +69,13 @@ Binding Placement::bindingOf(size_t Array) const {
   return {};
 }
 
-void Placement::commit() {
-  for (Seat &S : Seats)
-    if (S.Home)
-      S.Home->commit(*S.Use);
+void Placement::commit(const Event &Done) {
+  for (Seat &S : Seats) {
+    if (!S.Home)
+      continue;
+    S.Home->commit(*S.Use);
+    S.Home->blockAt(S.Use->Hull.Begin).Data.LastUse = Done;
+  }
 }
 
 Error Placement::publish() {

@@ -38,8 +38,15 @@ public:
   /// A null Memory if the array has no bytes.
   Binding bindingOf(size_t Array) const;
 
-  /// When a launch is split, every share commits before any publishes.
-  void commit();
+  /// Call before open, for accesses that are not to use the device's usual
+  /// mirror.
+  void useBanks(std::vector<unsigned> ForEachAccess) {
+    Banks = std::move(ForEachAccess);
+  }
+
+  /// \p Done follows the kernels. When a launch is split, every share commits
+  /// before any publishes.
+  void commit(const Event &Done = {});
   Error publish();
   /// Fails if the only copy of something is gone.
   Error rollBack();
@@ -61,6 +68,7 @@ private:
   Device &On;
   const Footprint &Data;
   std::vector<Seat> Seats;
+  std::vector<unsigned> Banks;
 };
 
 } // namespace offload::rt

@@ -194,9 +194,12 @@ Settings Settings::read(FunctionRef<const char *(const char *)> Lookup) {
 
 // The variables name libraries to load and files to write, so a set-user-ID
 // program must not see them.
+Settings Settings::fromEnvironment() {
+  return read([](const char *Name) { return secure_getenv(Name); });
+}
+
 const Settings &settings() {
-  static const Settings &Instance = *new Settings(
-      Settings::read([](const char *Name) { return secure_getenv(Name); }));
+  static const Settings &Instance = *new Settings(Settings::fromEnvironment());
   return Instance;
 }
 

@@ -47,6 +47,7 @@ struct Settings {
 
   /// \p Lookup returns null for a variable that is not set.
   static Settings read(FunctionRef<const char *(const char *)> Lookup);
+  static Settings fromEnvironment();
 };
 
 /// The environment as it was at the first call.

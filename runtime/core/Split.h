@@ -1,4 +1,4 @@
-//===- Split.h - Running a unit in pieces ---------------------------------===//
+//===- Split.h - Dividing a unit among devices ----------------------------===//
 
 #ifndef OFFLOAD_RUNTIME_CORE_SPLIT_H
 #define OFFLOAD_RUNTIME_CORE_SPLIT_H

@@ -10,41 +10,75 @@ Error copyOnDevice(Device &On, Location To, Location From, uint64_t Bytes) {
   return persistently(On, [&] { return On.copy(To, From, Bytes); });
 }
 
-Error Storage::reserve(Range R, const RangeSet &Live,
+Error Storage::allocate(Block &B) {
+  OFFLOAD_TRY(On->allocate(B.bytes(), B.Data, &B.Inherited));
+  // Or no upload to it could overlap the kernels that are queued from now on.
+  if (B.Inherited.isEnd() && B.bytes() >= MiB)
+    (void)On->record(B.Inherited, /*IsTimed=*/false);
+  B.Data.LastUse = B.Inherited;
+  return {};
+}
+
+Error Storage::reserve(Range R, const void *Owner, const RangeSet &Live,
                        const RangeSet &LivePristine) {
-  auto First = Blocks.upper_bound(R.Begin), Last = First;
-  if (R.empty() || (First != Blocks.end() && First->second.Extent.contains(R)))
+  if (spans(R))
     return {};
+  auto First = Blocks.upper_bound(R.Begin), Last = First;
+  while (Last != Blocks.end() && Last->second.Extent.overlaps(R))
+    ++Last;
+
+  // Rows that a host loop visits one by one should not get a buffer each.
+  const uint64_t MostSlack = On->capacity() / 16;
+  auto IsEarlierRow = [&](const Block &B) {
+    uint64_t Together = B.Extent.hull(R).size();
+    return Owner && B.Owner == Owner && R.size() <= MiB &&
+           Together <=
+               std::min(B.Extent.size() + R.size() + 256 * KiB, MostSlack);
+  };
+  if (First == Last) {
+    if (First != Blocks.begin() && IsEarlierRow(std::prev(First)->second))
+      --First;
+    else if (Last != Blocks.end() && IsEarlierRow(Last->second))
+      ++Last;
+  }
+  bool IsCreeping = First != Last && IsEarlierRow(First->second);
+  Block Merged;
   Range Old;
-  for (; Last != Blocks.end() && Last->second.Extent.overlaps(R); ++Last)
-    Old = Old.hull(Last->second.Extent);
+  for (auto It = First; It != Last; ++It) {
+    Old = Old.hull(It->second.Extent);
+    IsCreeping |= It->second.IsCreeping;
+    Merged.Loads += It->second.Loads;
+  }
 
   // A range that creeps along an array must not copy it at every step.
   Range Tight = Old.hull(R), Roomy = Tight;
   if (!Old.empty()) {
     uint64_t Room = Old.size() / 4;
+    if (IsCreeping)
+      Room = std::max(Room, std::clamp(Tight.size(), 64 * KiB, 64 * MiB));
     Address Floor = First == Blocks.begin() ? 0 : std::prev(First)->first;
     Address Ceiling =
         Last == Blocks.end() ? UINT64_MAX : Last->second.Extent.Begin;
-    if (R.Begin < Old.Begin && Old.Begin - R.Begin < Room)
+    if (R.Begin < Old.Begin && Old.Begin - R.Begin <= Room)
       Roomy.Begin -= std::min(Room, Tight.Begin - Floor);
-    if (R.End > Old.End && R.End - Old.End < Room)
+    if (R.End > Old.End && R.End - Old.End <= Room)
       Roomy.End += std::min(Room, Ceiling - Tight.End);
   }
-  Block Merged{Roomy, {}, {}};
-  if (Roomy == Tight || Roomy.size() > On->capacity() / 16 ||
-      On->allocate(Merged.bytes(), Merged.Data)) {
+  Merged.Extent = Roomy;
+  Merged.Owner = Owner;
+  Merged.IsCreeping = IsCreeping;
+  if (Roomy == Tight || Roomy.size() > MostSlack || allocate(Merged)) {
     Merged.Extent = Tight;
-    OFFLOAD_TRY(On->allocate(Merged.bytes(), Merged.Data));
+    OFFLOAD_TRY(allocate(Merged));
   }
   if (LivePristine.overlaps(Old))
     OFFLOAD_TRY(On->allocate(Merged.bytes(), Merged.Pristine));
 
   for (auto It = First; It != Last; ++It) {
-    const Block &Part = It->second;
+    Block &Part = It->second;
     Range Kept = (Live & Part.Extent).hull();
-    OFFLOAD_TRY(copyOnDevice(*On, Merged.data(Kept.Begin),
-                             Part.data(Kept.Begin), Kept.size()));
+    OFFLOAD_TRY(
+        copyOnDevice(*On, Merged.use(Kept), Part.use(Kept), Kept.size()));
     Kept = (LivePristine & Part.Extent).hull();
     OFFLOAD_TRY(copyOnDevice(*On, Merged.pristine(Kept.Begin),
                              Part.pristine(Kept.Begin), Kept.size()));

@@ -8,17 +8,40 @@
 
 namespace offload::rt {
 
-/// Device memory for a range of host addresses.
+/// Device memory for a range of host addresses. It remembers enough about the
+/// commands that use it to let copies overlap the others.
 struct Block {
   Range Extent;
   Buffer Data;
   /// Laid out like Data. Allocated at the first store that is not exact.
   Buffer Pristine;
 
+  /// The Access::Owner that reserved it.
+  const void *Owner = nullptr;
+  /// It has grown to take in a neighbour, as when a loop visits row after row.
+  bool IsCreeping = false;
+  unsigned Loads = 0;
+
+  /// Covers what commands have used of Data. The rest is idle after Inherited.
+  Range Used;
+  Event Inherited;
+
   Address origin() const { return alignDown(Extent.Begin, 256); }
   uint64_t bytes() const { return Extent.End - origin(); }
-  Location data(Address A) const { return Data.at(A - origin()); }
   Location pristine(Address A) const { return Pristine.at(A - origin()); }
+
+  /// Where \p R starts in Data, for a command that is about to be queued.
+  Location use(Range R) {
+    Location At = forDownload(R.Begin);
+    if (!Used.overlaps(R))
+      At.IdleAfter = Inherited;
+    Used = Used.hull(R);
+    Data.LastUse = {};
+    return At;
+  }
+  Location forDownload(Address A) const {
+    return {Data.memory(), A - origin(), Data.LastUse};
+  }
 };
 
 /// Blocks that do not overlap. Knows nothing of what they hold.
@@ -30,7 +53,14 @@ public:
 
   /// Makes one block span \p R, merging those that it meets. The bytes in
   /// \p Live, and the pristine ones in \p LivePristine, keep their values.
-  Error reserve(Range R, const RangeSet &Live, const RangeSet &LivePristine);
+  /// A small range also joins a block nearby that has the same \p Owner.
+  Error reserve(Range R, const void *Owner, const RangeSet &Live,
+                const RangeSet &LivePristine);
+  /// Whether reserve would leave every block where it is.
+  bool spans(Range R) const {
+    auto It = Blocks.upper_bound(R.Begin);
+    return R.empty() || (It != Blocks.end() && It->second.Extent.contains(R));
+  }
 
   /// The block that holds \p A.
   Block &at(Address A) { return Blocks.upper_bound(A)->second; }
@@ -48,6 +78,8 @@ public:
   void clear() { Blocks.clear(); }
 
 private:
+  Error allocate(Block &B);
+
   Device *On;
   std::map<Address, Block> Blocks; ///< By their end.
 };

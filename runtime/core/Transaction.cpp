@@ -2,8 +2,9 @@
 
 #include "core/Transaction.h"
 
+#include "core/DeviceTimer.h"
 #include "core/Launcher.h"
-#include "support/Clock.h"
+#include "core/Pipelining.h"
 
 #include <cstring>
 
@@ -15,6 +16,7 @@ namespace {
 
 /// Windows grow geometrically, so only a chain of indirections takes many.
 constexpr unsigned MostAttempts = 48;
+constexpr Word OverlappedWork = 30000000;
 
 class WholeAttempt final : public Attempt {
 public:
@@ -24,6 +26,8 @@ public:
 
   Error open(Placement::Undo Level) {
     OFFLOAD_TRY(Kernels.prepare(Data));
+    if (Kernels.failsCleanly())
+      Level = Placement::Undo::None;
     return Place.open(Level, Run.Unit.Flags & UnitHostRelocates);
   }
 
@@ -33,6 +37,7 @@ public:
     Run.MaxItems = std::max(Run.MaxItems, itemsOf(Whole));
     Word Last = divideUp(Whole[K.Rank ? K.Rank - 1 : 0], IsPilot ? 64 : 1);
     OFFLOAD_TRY(Kernels.launch(Place, K, Whole, Words, ++Count, 0, Last));
+    Kernels.countLaunch();
     return IsPilot || Kernels.hasFailed() ? Error(Reason::RarePath, "")
                                           : Error();
   }
@@ -74,13 +79,18 @@ static Error explain(uint32_t Failures) {
 }
 
 Error WholeAttempt::runKernels(bool Wait) {
-  double Start = Run.IsTimed ? now() : 0;
-  if (Error Stopped = Run.drive(*this); Stopped && !Kernels.hasFailed())
-    return Stopped;
-  OFFLOAD_TRY(persistently(
-      On, [&] { return Wait || Run.IsTimed ? On.finish() : On.submit(); }));
-  if (Run.IsTimed)
-    threadMeter().KernelSeconds += now() - Start;
+  auto Drive = [this] {
+    Error Stopped = Run.drive(*this);
+    return Kernels.hasFailed() ? Error() : Stopped;
+  };
+  if (DeviceTimer Timer(On); Run.IsTimed) {
+    OFFLOAD_TRY(Timer.time(Drive));
+    OFFLOAD_TRY(Timer.addTo(threadMeter().KernelSeconds));
+  } else {
+    OFFLOAD_TRY(Drive());
+    OFFLOAD_TRY(
+        persistently(On, [&] { return Wait ? On.finish() : On.submit(); }));
+  }
   OFFLOAD_TRY(Kernels.collect(Found, Run.Call.Result));
   return explain(Found.Status.Failures);
 }
@@ -102,12 +112,19 @@ Error WholeAttempt::bringHome() {
 
 Error WholeAttempt::complete(bool Eager) {
   if (Error Failed = runKernels(Eager)) {
-    if (Kernels.hasLaunched() && Place.rollBack())
+    bool IsClean = !Kernels.hasLaunched() ||
+                   (Kernels.failsCleanly() && Found.Status.Failures);
+    if (!IsClean && Place.rollBack())
       dieOfLoss(On, Failed);
     Place.abandon();
     return Failed;
   }
-  Place.commit();
+  // Lets copies of this unit's arrays overlap later kernels. Recording would
+  // break up a batch of short launches, and without an event they merely wait.
+  Event Done;
+  if (Run.Call.Work >= OverlappedWork)
+    (void)On.record(Done, /*IsTimed=*/false);
+  Place.commit(Done);
   if (Eager)
     OFFLOAD_TRY(bringHome());
   if (Error Failed = Place.publish())
@@ -142,6 +159,8 @@ static bool needsPilot(const Execution &Run, const Device &On) {
 }
 
 Error runWhole(Execution &Run, Device &On, bool Eager) {
+  if (std::optional<Error> Outcome = tryPipelined(Run, On))
+    return *Outcome;
   Windows &Learned = Run.Memo.Learned;
   Learned.expireFor(Run.Call);
   bool Inherited = !Learned.empty(), Evicted = false;
@@ -167,7 +186,8 @@ Error runWhole(Execution &Run, Device &On, bool Eager) {
     }
 
     Reason Why = Failed.reason();
-    if (Why == Reason::BuildFailed || Why == Reason::DeviceError)
+    if (Why == Reason::BuildFailed || Why == Reason::DeviceError ||
+        Why == Reason::MisalignedData)
       return Failed;
     if (std::exchange(Inherited, false)) {
       // What another execution reached may have nothing to do with this one.

@@ -64,7 +64,7 @@ static Error loadWhole(Device &On, Location To, Range From,
 }
 
 /// Loads \p Chunk beside the block, and merges the wanted bytes on the device.
-static Error loadBetweenChanges(Device &On, const Block &To, Range Chunk,
+static Error loadBetweenChanges(Device &On, Block &To, Range Chunk,
                                 const RangeSet &Wanted,
                                 const RangeSet &Readable,
                                 const Changes &Newer) {
@@ -78,18 +78,18 @@ static Error loadBetweenChanges(Device &On, const Block &To, Range Chunk,
   OFFLOAD_TRY(upload(On, Bits.at(), Take.data(), Take.bytes()));
   return runBuiltin(On, Builtin::Blend,
                     {To.Data.memory(), Values.memory(), Bits.memory()},
-                    To.data(Chunk.Begin).Offset, Chunk.size());
+                    To.use(Chunk).Offset, Chunk.size());
 }
 
-Error load(Device &On, const Block &To, const RangeSet &Wanted,
+Error load(Device &On, Block &To, const RangeSet &Wanted,
            const RangeSet &Readable, const Changes &Newer) {
   for (Range Batch : batchesOf(Wanted)) {
     if (!Newer.Cover.overlaps(Batch)) {
-      OFFLOAD_TRY(loadWhole(On, To.data(Batch.Begin), Batch, Readable));
+      OFFLOAD_TRY(loadWhole(On, To.use(Batch), Batch, Readable));
     } else if (RangeSet Pieces = Wanted & Batch;
                Pieces.count() <= 8 && !Newer.Cover.overlaps(Pieces)) {
       for (Range R : Pieces)
-        OFFLOAD_TRY(loadWhole(On, To.data(R.Begin), R, Readable));
+        OFFLOAD_TRY(loadWhole(On, To.use(R), R, Readable));
     } else {
       OFFLOAD_TRY(forEachChunk(Batch, [&](Range Chunk) {
         return loadBetweenChanges(On, To, Chunk, Wanted, Readable, Newer);
@@ -120,21 +120,6 @@ static void copyRun(char *To, const char *From, uint64_t Bytes) {
   }
 }
 
-/// Downloads \p Batch, and stores the runs that Walk(Range, Visit) yields.
-template <typename Walker>
-static Error scatter(Device &On, const Block &From, Range Batch, Journal *Log,
-                     Walker Walk) {
-  if (Log)
-    Walk(Batch, [&](Range R) { Log->note(R); });
-  auto Read = [&](const char *Piece, uint64_t At, uint64_t Size) {
-    Address Begin = Batch.Begin + At;
-    Walk(Range::sized(Begin, Size), [=](Range R) {
-      copyRun(pointerTo(R.Begin), Piece + (R.Begin - Begin), R.size());
-    });
-  };
-  return downloadPieces(On, From.data(Batch.Begin), Batch.size(), Read);
-}
-
 static Error compareOnDevice(Device &On, const Block &From, Range Words,
                              ByteMask &Changed) {
   Buffer Bits;
@@ -142,7 +127,7 @@ static Error compareOnDevice(Device &On, const Block &From, Range Words,
   OFFLOAD_TRY(
       runBuiltin(On, Builtin::Compare,
                  {From.Data.memory(), From.Pristine.memory(), Bits.memory()},
-                 From.data(Words.Begin).Offset / 8, Changed.bytes()));
+                 From.forDownload(Words.Begin).Offset / 8, Changed.bytes()));
   return download(On, Changed.data(), Bits.at(), Changed.bytes());
 }
 
@@ -150,7 +135,8 @@ static Error compareOnDevice(Device &On, const Block &From, Range Words,
 static Error storeComparingOnHost(Device &On, const Block &From, Range Chunk,
                                   const RangeSet &Masked, Journal *Log) {
   std::vector<char> New(Chunk.size()), Old(Chunk.size());
-  OFFLOAD_TRY(download(On, New.data(), From.data(Chunk.Begin), New.size()));
+  OFFLOAD_TRY(
+      download(On, New.data(), From.forDownload(Chunk.Begin), New.size()));
   OFFLOAD_TRY(download(On, Old.data(), From.pristine(Chunk.Begin), Old.size()));
   Masked.forEach(Chunk, [&](Range R) {
     for (Address A = R.Begin; A < R.End; ++A)
@@ -175,11 +161,61 @@ static Error storeMasked(Device &On, const Block &From, Range Chunk,
     Changed.forEach(Chunk, [&](Range R) { Log->note(R); });
   for (Range Batch : batchesOf(Changed.coarsely(Chunk)))
     OFFLOAD_TRY(downloadPieces(
-        On, From.data(Batch.Begin), Batch.size(),
+        On, From.forDownload(Batch.Begin), Batch.size(),
         [&](const char *Piece, uint64_t At, uint64_t Size) {
           Changed.store(Range::sized(Batch.Begin + At, Size), Piece);
         }));
   return {};
+}
+
+/// Calls Visit with each run in \p R that is certainly newer on the device.
+template <typename Visitor>
+static void forEachStored(const Changes &Newer, Range R, Visitor Visit) {
+  Newer.Exact.forEach(R, Visit);
+  forEachPatched(Newer, R, Visit);
+}
+
+std::vector<Download> planStore(const Block &From, const RangeSet &Wanted,
+                                const Changes &Newer, Journal *Log) {
+  auto Due = std::make_shared<Changes>();
+  Due->Cover = Due->Exact = Newer.Exact & Wanted;
+  for (const Patch &P : Newer.Patches) {
+    RangeSet Within;
+    for (Range R : P.Within &Wanted)
+      if (P.Runs.overlaps(R))
+        Within.add(R);
+    Due->Cover.add(Within);
+    if (!Within.empty())
+      Due->Patches.push_back({P.Runs, std::move(Within)});
+  }
+
+  std::vector<Download> Jobs;
+  for (Range Batch : batchesOf(Due->Cover)) {
+    Download &Job = Jobs.emplace_back();
+    Job.From = From.forDownload(Batch.Begin);
+    Job.Bytes = Batch.size();
+    if (Log)
+      forEachStored(*Due, Batch, [&](Range R) { Log->note(R); });
+    if (Due->Exact.contains(Batch)) {
+      Job.To = pointerTo(Batch.Begin);
+      continue;
+    }
+    Job.Read = [Due, Batch](const char *Piece, uint64_t At, uint64_t Size) {
+      Address Begin = Batch.Begin + At;
+      forEachStored(*Due, Range::sized(Begin, Size), [=](Range R) {
+        copyRun(pointerTo(R.Begin), Piece + (R.Begin - Begin), R.size());
+      });
+    };
+  }
+  return Jobs;
+}
+
+Error completeAll(Device &On, const std::vector<Download> &Jobs) {
+  Error First;
+  for (const Download &Job : Jobs)
+    if (Error Failed = complete(On, Job); !First)
+      First = std::move(Failed);
+  return First;
 }
 
 Error store(Device &On, const Block &From, const RangeSet &Wanted,
@@ -189,26 +225,12 @@ Error store(Device &On, const Block &From, const RangeSet &Wanted,
     OFFLOAD_TRY(forEachChunk(Batch, [&](Range Chunk) {
       return storeMasked(On, From, Chunk, Masked, Log);
     }));
-
-  RangeSet Exact = Newer.Exact & Wanted, Scattered = Exact;
-  for (const Patch &P : Newer.Patches)
-    for (Range R : P.Within &Wanted)
-      if (P.Runs.overlaps(R))
-        Scattered.add(R);
-  for (Range Batch : batchesOf(Scattered))
-    if (Exact.contains(Batch)) {
-      if (Log)
-        Log->note(Batch);
-      OFFLOAD_TRY(download(On, pointerTo(Batch.Begin), From.data(Batch.Begin),
-                           Batch.size()));
-    } else {
-      OFFLOAD_TRY(scatter(On, From, Batch, Log, [&](Range Piece, auto Visit) {
-        Exact.forEach(Piece, Visit);
-        Scattered.forEach(Piece,
-                          [&](Range R) { forEachPatched(Newer, R, Visit); });
-      }));
-    }
-  return {};
+  std::vector<Download> Jobs = planStore(From, Wanted, Newer, Log);
+  // Then each is on its way while the one before is being stored.
+  if (Jobs.size() > 1)
+    for (const Download &Job : Jobs)
+      On.start(Job);
+  return completeAll(On, Jobs);
 }
 
 } // namespace offload::rt

@@ -32,13 +32,21 @@ struct Changes {
 
 /// Copies \p Wanted, which meets no change but a patch, into \p To. Outside
 /// \p Readable the host's memory is read with care.
-Error load(Device &On, const Block &To, const RangeSet &Wanted,
+Error load(Device &On, Block &To, const RangeSet &Wanted,
            const RangeSet &Readable, const Changes &Newer);
 
 /// Stores to the host the changes in \p Wanted, noting them in \p Log if that
 /// is not null.
 Error store(Device &On, const Block &From, const RangeSet &Wanted,
             const Changes &Newer, Journal *Log);
+
+/// The downloads that would do the same for the changes that are not masked.
+/// They refer to neither \p From nor \p Newer.
+std::vector<Download> planStore(const Block &From, const RangeSet &Wanted,
+                                const Changes &Newer, Journal *Log);
+
+/// Completes every job, even after one has failed.
+Error completeAll(Device &On, const std::vector<Download> &Jobs);
 
 } // namespace offload::rt
 

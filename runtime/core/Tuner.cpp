@@ -33,6 +33,11 @@ Tuner::Trial Tuner::next() {
           true};
 }
 
+size_t Tuner::trialsLeft() {
+  std::scoped_lock Lock(Mutex);
+  return Rounds * Candidates.size() - Recorded;
+}
+
 void Tuner::record(unsigned Size, double Seconds) {
   std::scoped_lock Lock(Mutex);
   size_t Index = std::find(Candidates.begin(), Candidates.end(), Size) -

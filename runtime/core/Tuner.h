@@ -23,6 +23,8 @@ public:
   };
   Trial next();
   void record(unsigned Size, double Seconds);
+  /// The calls of record that it takes to decide.
+  size_t trialsLeft();
 
 private:
   std::mutex Mutex;

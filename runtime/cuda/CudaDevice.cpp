@@ -1,18 +1,16 @@
 //===- CudaDevice.cpp - The CUDA back end ---------------------------------===//
 //
 // It works in the device's primary context, which the program's own CUDA code
-// shares, on a stream that neither waits for that code nor holds it up.
+// shares, on streams that neither wait for that code nor hold it up.
 //
 //===----------------------------------------------------------------------===//
 
 #include "cuda/CudaDevice.h"
 
 #include "core/Meter.h"
+#include "cuda/Batcher.h"
 #include "cuda/Builtins.h"
-#include "cuda/Replay.h"
-#include "cuda/StagingRing.h"
 #include "support/Library.h"
-#include "support/RangeSet.h"
 #include "support/Text.h"
 
 #include <cstring>
@@ -48,9 +46,10 @@ private:
 class CudaDevice final : public Device {
 public:
   CudaDevice(const Driver &Cu, const DeviceInfo &Info, int Id, Handle Context,
-             Handle Stream)
-      : Device(Info), Cu(Cu), Id(Id), Context(Context), Stream(Stream),
-        Ring(Cu, Context, Stream), Queue(Cu, Stream) {}
+             Streams Queues)
+      : Device(Info), Cu(Cu), Id(Id), Context(Context), Stream(Queues.Main),
+        Code(Cu, Info.Name), Ring(Cu, Queues),
+        Kernels(Cu, info(), Context, Stream, Code, Ring) {}
 
   Error upload(Location To, const void *From, uint64_t Bytes) override {
     return uploadPieces(
@@ -59,20 +58,20 @@ public:
         });
   }
   Error download(void *To, Location From, uint64_t Bytes) override {
-    return downloadPieces(
-        From, Bytes, [To](char *Piece, uint64_t At, uint64_t Size) {
-          std::memcpy(static_cast<char *>(To) + At, Piece, Size);
-        });
+    return complete({From, Bytes, static_cast<char *>(To), nullptr});
   }
   Error uploadPieces(Location To, uint64_t Bytes, PieceFunction Fill) override {
-    OFFLOAD_TRY(submit());
-    return triage(Ring.upload(To.Memory + To.Offset, Bytes, Fill));
+    return inOrder([&] { return Ring.upload(To, Bytes, Fill); });
   }
   Error downloadPieces(Location From, uint64_t Bytes,
                        PieceFunction Read) override {
-    OFFLOAD_TRY(submit());
-    return triage(Ring.download(From.Memory + From.Offset, Bytes, Read));
+    return complete({From, Bytes, nullptr, Read});
   }
+  void start(const Download &Job) override {
+    if (!isLost() && !triage(Kernels.settle()))
+      Ring.start(Job);
+  }
+  Error complete(const Download &Job) override;
   Error copy(Location To, Location From, uint64_t Bytes) override {
     return call("cuMemcpyDtoDAsync", Cu.MemcpyDtoDAsync, To.Memory + To.Offset,
                 From.Memory + From.Offset, Bytes, Stream);
@@ -82,8 +81,13 @@ public:
     return findBuiltin(size_t(Which), Out);
   }
   Error launch(const Function &Entry, const Grid &Shape,
-               const Arguments &Values) override;
-  Error submit() override;
+               const Arguments &Values) override {
+    return triage(Kernels.launch(Entry.Handle, Shape, Values));
+  }
+  Error record(Event &Result, bool IsTimed) override;
+  Error secondsBetween(const Event &From, const Event &To,
+                       double &Seconds) override;
+  Error submit() override { return triage(Kernels.submit()); }
   Error finish() override {
     return call("cuStreamSynchronize", Cu.StreamSynchronize, Stream);
   }
@@ -93,27 +97,36 @@ protected:
   Error allocateMemory(uint64_t Bytes, Word &Memory) override;
   void freeMemory(Word Memory) override;
   Error buildModule(const abi::Unit &Unit, void *&Module) override {
-    return load(Unit.Ptx, Module);
+    return inOrder([&] { return Code.load(Unit.Ptx, Module); });
   }
-  Error findFunction(void *Module, const char *Name, Function &Out) override;
+  Error findFunction(void *Module, const char *Name, Function &Out) override {
+    return inOrder([&] { return Code.find(Module, Name, Out); });
+  }
 
 private:
-  template <typename Signature, typename... Values>
-  Error call(const char *Name, Signature *Call, Values... Arguments) {
+  /// Runs Body in the context, behind every launch that has been accepted.
+  Error inOrder(FunctionRef<Error()> Body) {
     ContextScope Current(Cu, Context);
     OFFLOAD_TRY(triage(Current.status()));
-    OFFLOAD_TRY(triage(Queue.settle()));
-    return triage(Cu.check(Name, Call(Arguments...)));
+    OFFLOAD_TRY(triage(Kernels.settle()));
+    return triage(Body());
+  }
+  template <typename Signature, typename... Values>
+  Error call(const char *Name, Signature *Call, Values... Arguments) {
+    return inOrder([&] { return Cu.check(Name, Call(Arguments...)); });
   }
   Error triage(Error Outcome);
-  Error load(const char *Ptx, Handle &Module);
   Error findBuiltin(size_t Index, Function &Out);
 
   const Driver &Cu;
   int Id;
   Handle Context, Stream;
+  Modules Code;
   StagingRing Ring;
-  Replay Queue;
+  Batcher Kernels;
+
+  std::mutex EventMutex;
+  std::array<std::vector<Handle>, 2> SpareEvents; ///< Untimed, then timed.
 
   std::mutex LazyMutex;
   Handle BuiltinModule = nullptr;
@@ -129,9 +142,18 @@ Error CudaDevice::triage(Error Outcome) {
   if (!Outcome)
     return {};
   ContextScope Current(Cu, Context);
-  bool IsSticky = Queue.hasDropped() || Current.status() ||
+  bool IsSticky = Kernels.hasDropped() || Current.status() ||
                   Cu.StreamSynchronize(Stream) != Success;
-  return IsSticky ? markLost(Outcome) : Outcome;
+  return IsSticky ? markLost({Reason::DeviceError, Outcome.message()})
+                  : Outcome;
+}
+
+Error CudaDevice::complete(const Download &Job) {
+  Error Failed =
+      isLost() ? whyLost() : inOrder([&] { return Ring.complete(Job); });
+  if (Failed)
+    Ring.cancel(Job);
+  return Failed;
 }
 
 Error CudaDevice::fill(Location To, uint64_t Bytes, Word Pattern) {
@@ -148,19 +170,35 @@ Error CudaDevice::fill(Location To, uint64_t Bytes, Word Pattern) {
   return launch(Fill, Shape, {At, Pattern, Bytes / 8});
 }
 
-Error CudaDevice::launch(const Function &Entry, const Grid &Shape,
-                         const Arguments &Values) {
-  ContextScope Current(Cu, Context);
-  OFFLOAD_TRY(triage(Current.status()));
-  return triage(Queue.launch(Entry.Handle, Shape, Values));
+Error CudaDevice::record(Event &Result, bool IsTimed) {
+  Result = {};
+  Handle Taken = nullptr;
+  std::vector<Handle> &Spares = SpareEvents[IsTimed];
+  if (std::scoped_lock Lock(EventMutex); !Spares.empty()) {
+    Taken = Spares.back();
+    Spares.pop_back();
+  }
+  if (!Taken)
+    OFFLOAD_TRY(call("cuEventCreate", Cu.EventCreate, &Taken,
+                     IsTimed ? 0 : EventWithoutTiming));
+  // A wait that is already queued does not notice the event's next record.
+  std::shared_ptr<void> Owned(Taken, [this, &Spares](Handle Unused) {
+    std::scoped_lock Lock(EventMutex);
+    Spares.push_back(Unused);
+  });
+  OFFLOAD_TRY(call("cuEventRecord", Cu.EventRecord, Taken, Stream));
+  Result.Handle = std::move(Owned);
+  return {};
 }
 
-Error CudaDevice::submit() {
-  if (!Queue.isWatching())
-    return {};
-  ContextScope Current(Cu, Context);
-  OFFLOAD_TRY(triage(Current.status()));
-  return triage(Queue.settle());
+Error CudaDevice::secondsBetween(const Event &From, const Event &To,
+                                 double &Seconds) {
+  float Milliseconds;
+  OFFLOAD_TRY(call("cuEventSynchronize", Cu.EventSynchronize, To.Handle.get()));
+  OFFLOAD_TRY(call("cuEventElapsedTime", Cu.EventElapsedTime, &Milliseconds,
+                   From.Handle.get(), To.Handle.get()));
+  Seconds = 1e-3 * Milliseconds;
+  return {};
 }
 
 Error CudaDevice::allocateMemory(uint64_t Bytes, Word &Memory) {
@@ -177,36 +215,13 @@ void CudaDevice::freeMemory(Word Memory) {
                        [&] { return call("cuMemFree", Cu.MemFree, Memory); });
 }
 
-Error CudaDevice::load(const char *Ptx, Handle &Module) {
-  std::string Log(16 * KiB, '\0');
-  std::array<int, 2> Options = {JitErrorLog, JitErrorLogBytes};
-  std::array<void *, 2> Values = {Log.data(), pointerTo(Log.size() - 1)};
-  Error Failed = call("cuModuleLoadDataEx", Cu.ModuleLoadDataEx, &Module, Ptx,
-                      Options.size(), Options.data(), Values.data());
-  if (!Failed || isLost())
-    return Failed;
-  return {Reason::BuildFailed,
-          Failed.message() + (Log[0] ? "\n" : "") + Log.c_str()};
-}
-
-Error CudaDevice::findFunction(void *Module, const char *Name, Function &Out) {
-  Handle Found;
-  int MaxGroup;
-  OFFLOAD_TRY(
-      call("cuModuleGetFunction", Cu.ModuleGetFunction, &Found, Module, Name));
-  OFFLOAD_TRY(call("cuFuncGetAttribute", Cu.FuncGetAttribute, &MaxGroup,
-                   FunctionMaxThreads, Found));
-  Out = {Found, nullptr, unsigned(MaxGroup)};
-  return {};
-}
-
 Error CudaDevice::findBuiltin(size_t Index, Function &Out) {
   constexpr std::array Names = {"offload_compare", "offload_blend",
                                 "offload_fill"};
   std::scoped_lock Lock(LazyMutex);
   if (Handle Module; !BuiltinModule) {
     StartupScope Starting("build", info().Name);
-    OFFLOAD_TRY(load(BuiltinPtx, Module));
+    OFFLOAD_TRY(inOrder([&] { return Code.load(BuiltinPtx, Module); }));
     BuiltinModule = Module;
   }
   if (!Builtins[Index].Handle)
@@ -225,84 +240,23 @@ std::optional<double> CudaDevice::joules() {
   return Energy->joules();
 }
 
-//===----------------------------------------------------------------------===//
-// Discovery
-//===----------------------------------------------------------------------===//
-
-static Error open(const Driver &Cu, int Id, const DeviceInfo &Info,
-                  std::unique_ptr<Device> &Out) {
-  Handle Context, Stream = nullptr;
+Error open(const Driver &Cu, int Id, const DeviceInfo &Info,
+           std::unique_ptr<Device> &Out) {
+  Handle Context;
   OFFLOAD_TRY(Cu.check("cuDevicePrimaryCtxRetain",
                        Cu.DevicePrimaryCtxRetain(&Context, Id)));
+  Streams Queues;
   Error Failed;
   if (ContextScope Current(Cu, Context); !(Failed = Current.status()))
-    Failed =
-        Cu.check("cuStreamCreate", Cu.StreamCreate(&Stream, StreamNonBlocking));
+    for (Handle *Stream : {&Queues.Main, &Queues.Uploads, &Queues.Downloads})
+      if (!Failed)
+        Failed = Cu.check("cuStreamCreate",
+                          Cu.StreamCreate(Stream, StreamNonBlocking));
   if (Failed)
     Cu.DevicePrimaryCtxRelease(Id);
   else
-    Out = std::make_unique<CudaDevice>(Cu, Info, Id, Context, Stream);
+    Out = std::make_unique<CudaDevice>(Cu, Info, Id, Context, Queues);
   return Failed;
-}
-
-static Error describe(const Driver &Cu, int Ordinal, Offer &Out) {
-  int Id;
-  std::array<char, 256> Name = {};
-  size_t Memory;
-  OFFLOAD_TRY(Cu.check("cuDeviceGet", Cu.DeviceGet(&Id, Ordinal)));
-  OFFLOAD_TRY(Cu.check("cuDeviceGetName",
-                       Cu.DeviceGetName(Name.data(), Name.size() - 1, Id)));
-  OFFLOAD_TRY(Cu.check("cuDeviceTotalMem", Cu.DeviceTotalMem(&Memory, Id)));
-  Error Failed;
-  auto Ask = [&](int What) -> unsigned {
-    int Value = 0;
-    if (!Failed)
-      Failed = Cu.check("cuDeviceGetAttribute",
-                        Cu.DeviceGetAttribute(&Value, What, Id));
-    return Value;
-  };
-
-  DeviceInfo &Info = Out.Info;
-  Info.Model = Name.data();
-  Info.Image = ImageKind::Ptx;
-  Info.IsGpu = true;
-  Info.Memory = Info.LargestBuffer = Memory;
-  Info.ComputeUnits = Ask(Multiprocessors);
-  Info.Threads = std::min<uint64_t>(uint64_t(Info.ComputeUnits) *
-                                        Ask(ThreadsPerMultiprocessor),
-                                    MostFoldThreads);
-  for (int Axis = 0; Axis < 3; ++Axis) {
-    Info.MaxGroupSide[Axis] = Ask(MaxBlockX + Axis);
-    Info.MaxGroups[Axis] = Ask(MaxGridX + Axis);
-  }
-  // Keeps the threads of one dimension within 31 bits.
-  Info.MaxGroups[0] = std::min<uint64_t>(Info.MaxGroups[0], 1 << 20);
-  if (unsigned Major = Ask(CapabilityMajor); Major < 7)
-    Out.Unusable =
-        format("its compute capability is %u.%u, but kernels need 7.0", Major,
-               Ask(CapabilityMinor));
-  else if (Ask(ComputeMode) == ComputeModeProhibited)
-    Out.Unusable = "its compute mode prohibits contexts";
-  Out.Open = [&Cu, Id, Info](std::unique_ptr<Device> &Opened) {
-    return open(Cu, Id, Info, Opened);
-  };
-  return Failed;
-}
-
-Error discover(std::vector<Offer> &Offers) {
-  static Driver Cu;
-  OFFLOAD_TRY(Cu.load());
-  OFFLOAD_TRY(Cu.check("cuInit", Cu.Init(0), Reason::NoDevice));
-  int Count;
-  OFFLOAD_TRY(Cu.check("cuDeviceGetCount", Cu.DeviceGetCount(&Count),
-                       Reason::NoDevice));
-  for (int Ordinal = 0; Ordinal < Count; ++Ordinal) {
-    Offer &Next = Offers.emplace_back();
-    Next.Info.Name = "cuda:" + std::to_string(Ordinal);
-    if (Error Failed = describe(Cu, Ordinal, Next))
-      Next.Unusable = Failed.message();
-  }
-  return {};
 }
 
 } // namespace offload::rt::cu

@@ -3,11 +3,13 @@
 #ifndef OFFLOAD_RUNTIME_CUDA_CUDADEVICE_H
 #define OFFLOAD_RUNTIME_CUDA_CUDADEVICE_H
 
-#include "core/Devices.h"
+#include "core/Device.h"
+#include "cuda/Driver.h"
 
 namespace offload::rt::cu {
 
-Error discover(std::vector<Offer> &Offers);
+Error open(const Driver &Cu, int Id, const DeviceInfo &Info,
+           std::unique_ptr<Device> &Out);
 
 } // namespace offload::rt::cu
 

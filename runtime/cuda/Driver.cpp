@@ -2,18 +2,19 @@
 
 #include "cuda/Driver.h"
 
-#include "core/Settings.h"
 #include "support/Library.h"
 #include "support/Text.h"
 
 namespace offload::rt::cu {
 
-Error Driver::load() {
-  const std::string &Path = settings().CudaLibrary;
+Error Driver::load(const std::string &Path) {
   Library Cuda(Path.empty() ? "libcuda.so.1" : Path.c_str());
 #define OFFLOAD_CU_BIND(Name, Version, ...) Cuda.bind("cu" #Name Version, Name);
   OFFLOAD_CU_FUNCTIONS(OFFLOAD_CU_BIND)
 #undef OFFLOAD_CU_BIND
+  Cuda.bind(Cuda.has("cuEventElapsedTime_v2") ? "cuEventElapsedTime_v2"
+                                              : "cuEventElapsedTime",
+            EventElapsedTime);
   return Cuda.status();
 }
 

@@ -19,12 +19,13 @@ using Pointer = uint64_t;
 /// Any of CUcontext, CUstream, CUevent, CUmodule and the rest.
 using Handle = void *;
 
-constexpr Result Success = 0, OutOfMemory = 2;
+constexpr Result Success = 0, OutOfMemory = 2, NoDevice = 100;
 
 enum Attribute : int {
   MaxBlockX = 2, // Y and Z follow.
   MaxGridX = 5,  // Likewise.
   Multiprocessors = 16,
+  HasWatchdog = 17,
   ComputeMode = 20,
   ThreadsPerMultiprocessor = 39,
   CapabilityMajor = 75,
@@ -53,6 +54,7 @@ constexpr unsigned StreamNonBlocking = 1, EventWithoutTiming = 2;
   X(CtxPopCurrent, "_v2", Handle *)                                            \
   X(StreamCreate, "", Handle *, unsigned)                                      \
   X(StreamSynchronize, "", Handle)                                             \
+  X(StreamWaitEvent, "", Handle, Handle, unsigned)                             \
   X(StreamBeginCapture, "_v2", Handle, int)                                    \
   X(StreamEndCapture, "", Handle, Handle *)                                    \
   X(GraphInstantiateWithFlags, "", Handle *, Handle, unsigned long long)       \
@@ -80,7 +82,11 @@ struct Driver {
   OFFLOAD_CU_FUNCTIONS(OFFLOAD_CU_SLOT)
 #undef OFFLOAD_CU_SLOT
 
-  Error load();
+  /// The header selects its second version, which only recent drivers have.
+  Result (*EventElapsedTime)(float *, Handle, Handle);
+
+  /// \p Path may be empty, for the system's driver.
+  Error load(const std::string &Path);
 
   /// A failure that names \p Call, unless \p Code is Success.
   Error check(const char *Call, Result Code,

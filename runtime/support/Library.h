@@ -22,6 +22,13 @@ inline bool isStaticProgram() {
   return dl_iterate_phdr(Visit, nullptr) < 0;
 }
 
+/// Whether the process defines \p Symbol. Leaves nothing for dlerror.
+inline bool hasSymbol(const char *Symbol) {
+  bool Found = dlsym(RTLD_DEFAULT, Symbol);
+  dlerror();
+  return Found;
+}
+
 /// Never unloaded: drivers leave threads and exit handlers behind.
 class Library {
 public:
@@ -34,6 +41,8 @@ public:
     else if (!(Handle = dlopen(Name, RTLD_NOW | RTLD_LOCAL)))
       Status = {Reason::NoDevice, dlerror()};
   }
+
+  bool has(const char *Symbol) const { return Handle && dlsym(Handle, Symbol); }
 
   template <typename Function> void bind(const char *Symbol, Function *&Slot) {
     Slot =

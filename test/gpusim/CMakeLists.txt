@@ -7,7 +7,7 @@ find_path(GPUSIM_HEADERS cuda_runtime_api.h PATHS ${toolkit} PATH_SUFFIXES inclu
 find_package(Threads REQUIRED)
 
 add_library(gpusim SHARED
-  driver/Copies.cpp driver/Driver.cpp driver/Modules.cpp driver/Ptxas.cpp
+  driver/Control.cpp driver/Copies.cpp driver/Driver.cpp driver/Modules.cpp driver/Ptxas.cpp
   driver/Streams.cpp
   exec/AccessOps.cpp exec/CollectiveOps.cpp exec/ConvertOps.cpp exec/Decoder.cpp
   exec/FloatOps.cpp exec/Flow.cpp exec/IntegerOps.cpp exec/Launch.cpp
@@ -16,7 +16,7 @@ add_library(gpusim SHARED
   model/Estimate.cpp model/Probe.cpp model/Profile.cpp
   ptx/Parser.cpp
   support/Settings.cpp support/Status.cpp)
-target_include_directories(gpusim PRIVATE .)
+target_include_directories(gpusim PRIVATE . INTERFACE ..)
 # Fusing a product and a sum would change what a kernel computes.
 target_compile_options(gpusim PRIVATE
   -O2 -fexceptions -frtti -ffp-contract=off -fno-math-errno

@@ -5,10 +5,18 @@ if(NOT GTest_FOUND)
   return()
 endif()
 
-add_library(fake_drivers SHARED
-  unit/FakeCuda.cpp unit/FakeDrivers.cpp unit/FakeOpenCl.cpp)
+add_library(fake_drivers SHARED unit/FakeDrivers.cpp unit/FakeOpenCl.cpp)
 set_target_properties(fake_drivers PROPERTIES UNITY_BUILD ON)
-target_link_libraries(fake_drivers PRIVATE offload_settings)
+target_link_libraries(fake_drivers PRIVATE offload_settings PUBLIC gpusim)
+
+# This needs no CUDA toolkit.
+set(ptx ${CMAKE_CURRENT_BINARY_DIR}/LoopKernels.ptx)
+add_custom_command(OUTPUT ${ptx} DEPENDS unit/LoopKernels.cu unit/LoopKernels.h
+  COMMAND ${OFFLOAD_CLANG} -x cuda --cuda-device-only -nocudainc -nocudalib
+          --cuda-path=/none --cuda-gpu-arch=sm_70 --cuda-feature=+ptx63
+          -std=c++17 -O2 -S -I${PROJECT_SOURCE_DIR}/runtime -o ${ptx}
+          ${CMAKE_CURRENT_SOURCE_DIR}/unit/LoopKernels.cu)
+add_custom_target(loop_kernels DEPENDS ${ptx})
 
 # Compiling this is the test.
 add_library(driver_constants OBJECT unit/DriverConstants.cpp)
@@ -26,6 +34,7 @@ set(tests
   unit/LearningTest.cpp
   unit/Loops.cpp
   unit/ProcessTest.cpp
+  unit/QueueTest.cpp
   unit/Sandbox.cpp
   unit/SupportTest.cpp
   unit/UnitTest.cpp)
@@ -37,7 +46,9 @@ function(add_runtime_tests name)
   target_compile_options(${name} PRIVATE -O0 ${ARGN})
   target_link_options(${name} PRIVATE ${ARGN})
   target_compile_definitions(${name} PRIVATE
-    FAKE_DRIVERS="$<TARGET_FILE:fake_drivers>")
+    FAKE_DRIVERS="$<TARGET_FILE:fake_drivers>"
+    SIMULATOR="$<TARGET_FILE:gpusim>" LOOP_KERNELS_PTX="${ptx}")
+  add_dependencies(${name} loop_kernels)
   target_link_libraries(${name} PRIVATE offload_settings fake_drivers GTest::gtest)
   add_test(NAME ${name} COMMAND ${name} --gtest_brief=1)
   set_tests_properties(${name} PROPERTIES LABELS runtime TIMEOUT 900)

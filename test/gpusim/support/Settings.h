@@ -12,10 +12,10 @@ namespace gpusim {
 struct Settings {
   unsigned Devices;
   uint64_t Memory, Seed;
-  double PinnedRate;
+  double PinnedRate, Watchdog;
   bool Abort, Sample, SharedRaces, GlobalRaces;
   bool SharedUnwritten, GlobalUnwritten;
-  std::string Log, Profile, Ptxas, Dump;
+  std::string Log, Profile, Ptxas, Dump, Fail;
 };
 
 const Settings &settings();

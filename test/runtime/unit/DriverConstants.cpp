@@ -64,6 +64,9 @@ namespace offload::rt::cu {
   static_assert(std::string_view(EXPANSION(cu##Name)) == "cu" #Name Version);
 OFFLOAD_CU_FUNCTIONS(CHECK_CU)
 SAME(OutOfMemory, CUDA_ERROR_OUT_OF_MEMORY);
+ALIKE(Driver::EventElapsedTime, cuEventElapsedTime)
+SAME(NoDevice, CUDA_ERROR_NO_DEVICE);
+SAME(HasWatchdog, CU_DEVICE_ATTRIBUTE_KERNEL_EXEC_TIMEOUT);
 SAME(MaxBlockX, CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X);
 SAME(MaxBlockX + 2, CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Z);
 SAME(MaxGridX, CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X);

@@ -1,9 +1,11 @@
-//===- FakeDrivers.h - Test doubles of the CUDA and OpenCL drivers --------===//
+//===- FakeDrivers.h - The drivers that the unit tests run on -------------===//
 //
-// One library with both drivers' symbols and two devices. Its memory is apart
-// from the program's and starts as garbage, commands are put off until someone
-// waits, and a call that breaks a documented rule aborts. It cannot run PTX or
-// SPIR-V: a kernel is a host function that is found by its name.
+// CUDA is the simulator, and OpenCL a double. Each has two devices, whose memory
+// is apart from the program's and starts as garbage. Commands are put off until
+// someone waits, and a call that breaks a documented rule fails the test. The
+// double cannot run SPIR-V: its kernels are host functions, found by name.
+//
+// A test uses one driver or the other, so each function here speaks for both.
 //
 //===----------------------------------------------------------------------===//
 
@@ -26,7 +28,7 @@ long launchCalls();
 
 void failBuilds(const char *Log);
 void limitMemory(uint64_t Bytes);
-/// Makes each launch take this long for each factor of two that its work-group
+/// Makes each OpenCL launch take this long for each factor of two that its work-group
 /// size is from \p BestSize.
 void preferGroupSize(unsigned BestSize, double Seconds);
 unsigned lastGroupSize();

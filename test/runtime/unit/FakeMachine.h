@@ -1,11 +1,10 @@
-//===- FakeMachine.h - The device behind both fake drivers ----------------===//
+//===- FakeMachine.h - The device behind the OpenCL double ----------------===//
 
 #ifndef OFFLOAD_TEST_RUNTIME_UNIT_FAKEMACHINE_H
 #define OFFLOAD_TEST_RUNTIME_UNIT_FAKEMACHINE_H
 
 #include "FakeDrivers.h"
 
-#include "cuda/Driver.h"
 #include "opencl/Driver.h"
 #include "support/RangeSet.h"
 
@@ -51,26 +50,15 @@ inline void blend(const Word *A, Word Part, Word Parts) {
       *pointerTo(A[0] + A[3] + I) = *pointerTo(A[1] + I);
 }
 
-inline void fill(const Word *A, Word Part, Word Parts) {
-  for (Word I = Part; I < A[2]; I += Parts)
-    std::memcpy(pointerTo(A[0] + 8 * I), &A[1], 8);
-}
-
 struct State {
   std::mutex Mutex;
   std::map<std::string, abi::HostEntry> Bodies = {{"offload_compare", compare},
-                                                  {"offload_blend", blend},
-                                                  {"offload_fill", fill}};
+                                                  {"offload_blend", blend}};
   std::deque<Kernel> Kernels;
-  std::map<Address, uint64_t> Buffers, Pinned;
+  std::map<Address, uint64_t> Buffers;
   std::deque<std::function<void()>> Queue;
-  uint64_t Ran = 0; ///< Commands that have left the queue.
-  std::deque<uint64_t> Events;
-  using Graph = std::vector<std::function<void()>>;
-  Graph *Capture = nullptr;
-  long Graphs = 0;
 
-  long Calls = 0, FailAt = 0, Waits = 0, LaunchCalls = 0;
+  long Calls = 0, FailAt = 0, Waits = 0;
   bool ForGood = false, IsInitialised = false;
   const char *BuildLog = nullptr;
   uint64_t Memory = 1 << 30, Used = 0;
@@ -79,7 +67,6 @@ struct State {
 };
 
 inline State &S = *new State;
-inline thread_local int Contexts;
 
 inline void require(bool Holds, const char *Rule) {
   if (Holds)
@@ -90,10 +77,7 @@ inline void require(bool Holds, const char *Rule) {
 
 inline bool isLost() { return S.ForGood && S.Calls >= S.FailAt; }
 
-inline bool fails(const char *Call) {
-  S.LaunchCalls += std::strstr(Call, "Launch") != nullptr;
-  return ++S.Calls == S.FailAt || isLost();
-}
+inline bool fails() { return ++S.Calls == S.FailAt || isLost(); }
 
 inline void requireWithin(const std::map<Address, uint64_t> &Blocks, Address At,
                           uint64_t Bytes) {
@@ -101,33 +85,29 @@ inline void requireWithin(const std::map<Address, uint64_t> &Blocks, Address At,
   require(Bytes && It != Blocks.begin() &&
               Range::sized(std::prev(It)->first, std::prev(It)->second)
                   .contains(Range::sized(At, Bytes)),
-          "a copy is empty, or outside device or pinned memory");
+          "a copy is empty, or outside device memory");
 }
 
-inline void runQueue(uint64_t Until = UINT64_MAX) {
-  for (; !S.Queue.empty() && S.Ran < Until; S.Queue.pop_front(), ++S.Ran)
+inline void runQueue() {
+  for (; !S.Queue.empty(); S.Queue.pop_front())
     if (!isLost())
       S.Queue.front()();
 }
 
-inline void wait(uint64_t Until = UINT64_MAX) {
+inline void wait() {
   ++S.Waits;
-  runQueue(Until);
-}
-
-inline Address allocate(std::map<Address, uint64_t> &Blocks, uint64_t Bytes) {
-  void *Memory = nullptr;
-  require(Bytes && !posix_memalign(&Memory, 256, Bytes), "bad allocation");
-  std::memset(Memory, 0xcd, Bytes);
-  Blocks[addressOf(Memory)] = Bytes;
-  return addressOf(Memory);
+  runQueue();
 }
 
 inline Address allocateOnDevice(uint64_t Bytes) {
   if (S.Used + Bytes > S.Memory)
     return 0;
   S.Used += Bytes;
-  return allocate(S.Buffers, Bytes);
+  void *Memory = nullptr;
+  require(Bytes && !posix_memalign(&Memory, 256, Bytes), "bad allocation");
+  std::memset(Memory, 0xcd, Bytes);
+  S.Buffers[addressOf(Memory)] = Bytes;
+  return addressOf(Memory);
 }
 
 inline void freeOnDevice(Address At) {

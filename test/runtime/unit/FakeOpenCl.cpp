@@ -6,11 +6,11 @@ using namespace fake;
 
 #define CL_CALL                                                                \
   LOCKED;                                                                      \
-  if (fails(__func__))                                                         \
+  if (fails())                                                                 \
   return cl::OutOfResources
 #define CL_CREATE                                                              \
   LOCKED;                                                                      \
-  if ((*Code = fails(__func__) ? cl::OutOfResources : 0))                      \
+  if ((*Code = fails() ? cl::OutOfResources : 0))                              \
   return nullptr
 
 using cl::Handle;

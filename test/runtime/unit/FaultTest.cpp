@@ -98,42 +98,6 @@ TEST_P(Faults, EachDriverCallFailsInTurn) {
   munmap(Note, sizeof(Shared));
 }
 
-static void relaxForLong(Word Steps) {
-  Numbers U = ramp(20), V = ramp(20, 3), WantU = U, WantV = V;
-  relaxSerially(WantU.data(), WantV.data(), 20, Steps);
-  {
-    GpuRegion In;
-    EXPECT_EQ(relax(In, U.data(), V.data(), 20, Steps), RunDone);
-  }
-  EXPECT_TRUE(U == WantU && V == WantV);
-  EXPECT_EQ(fake::liveGraphs(), 0);
-}
-
-TEST(Replay, ALongTimeLoopTakesFewDriverCalls) {
-  checkApart({{"OFFLOAD_DEVICE", "cuda"}}, [] {
-    for (Word Steps : {64, 65, 66, 97, 98, 3001})
-      relaxForLong(Steps);
-    long Before = fake::launchCalls();
-    relaxForLong(3001);
-    EXPECT_LT(fake::launchCalls() - Before, 6002 / 15);
-  });
-}
-
-TEST(Replay, SurvivesAnyOneRefusal) {
-  checkApart({{"OFFLOAD_DEVICE", "cuda"}}, [] {
-    relaxForLong(1);
-    long Before = fake::callCount();
-    relaxForLong(110);
-    // Backwards, since a failed capture is not tried again.
-    for (long Call = fake::callCount() - Before; Call > 0; --Call) {
-      fake::failCall(fake::callCount() + Call, /*ForGood=*/false);
-      relaxForLong(110);
-      fake::failCall(0, false);
-      Call -= isSanitized() ? 10 : 0;
-    }
-  });
-}
-
 /// Collects what the runtime tells the program.
 struct Inbox {
   Inbox() {

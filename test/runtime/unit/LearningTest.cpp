@@ -192,18 +192,18 @@ static void launchRepeatedly(int Times) {
 }
 
 TEST(Tuner, FindsTheBestGroupSizeAndRemembersIt) {
-  Environment Cuda = {{"OFFLOAD_DEVICE", "cuda"}};
-  checkApart(Cuda, [] {
+  Environment Gpu = {{"OFFLOAD_DEVICE", "opencl"}};
+  checkApart(Gpu, [] {
     fake::preferGroupSize(64, 0.03);
     launchRepeatedly(20);
     EXPECT_EQ(fake::lastGroupSize(), 64U);
   });
-  checkApart(Cuda, [] {
+  checkApart(Gpu, [] {
     launchRepeatedly(1);
     EXPECT_EQ(fake::lastGroupSize(), 64U);
   });
-  Cuda["OFFLOAD_GROUP_SIZE"] = "128";
-  checkApart(Cuda, [] {
+  Gpu["OFFLOAD_GROUP_SIZE"] = "128";
+  checkApart(Gpu, [] {
     launchRepeatedly(1);
     EXPECT_EQ(fake::lastGroupSize(), 128U);
   });

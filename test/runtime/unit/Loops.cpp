@@ -3,16 +3,17 @@
 #include "Loops.h"
 
 #include "FakeDrivers.h"
+#include "support/Files.h"
 #include "support/RangeSet.h"
 
-#include <cstring>
-#include <deque>
+#include <cstdlib>
 #include <string>
 #include <utility>
 
 namespace test {
 
 using namespace offload::abi;
+using kernels::Affine;
 using offload::rt::addressOf;
 
 GpuRegion::GpuRegion() {
@@ -22,44 +23,19 @@ GpuRegion::GpuRegion() {
 
 namespace {
 
-/// Reads a kernel's arguments in the order of Abi.h.
-struct Reader {
-  const Word *Next;
+const char *nameOf(HostEntry Body) {
+#define NAME_OF(Name, Function, Words)                                         \
+  if (Body == HostEntry(kernels::Function))                                    \
+    return #Name;
+  TEST_KERNELS(NAME_OF)
+  std::abort();
+}
 
-  struct View {
-    Word Shift, Begin, Size, Aux, Replicas, Apart;
-    uint64_t &operator()(Word Base, Word Index) const {
-      return *reinterpret_cast<uint64_t *>(Base + 8 * Index + Shift);
-    }
-  };
-  View array(Word Flags = 0) {
-    View V = {};
-    V.Shift = Next[0] - Next[1];
-    Next += 2;
-    if (Flags & WindowFlags)
-      V.Begin = *Next++, V.Size = *Next++;
-    if (Flags & AuxFlags)
-      V.Aux = *Next++, V.Replicas = *Next++, V.Apart = *Next++;
-    return V;
-  }
-
-  /// Returns the driver function's words.
-  const Word *rest() {
-    Work = *Next++;
-    std::memcpy(&C, Next, sizeof C);
-    return Next + sizeof C / sizeof(Word);
-  }
-  template <typename State> State *states(Word Offset) const {
-    return reinterpret_cast<State *>(Work + Offset);
-  }
-  /// Where the chunk of a fold's thread starts.
-  Word chunk(Word Thread) const {
-    return C.First + (C.Last - C.First) * Thread / C.Threads;
-  }
-
-  Word Work = 0;
-  Control C = {};
-};
+const char *ptx() {
+  static const std::string &Text =
+      *new std::string(*offload::rt::readFile(LOOP_KERNELS_PTX));
+  return Text.c_str();
+}
 
 /// Owns the records of one unit. Every kernel takes all of the arrays.
 struct Loop {
@@ -72,11 +48,8 @@ struct Loop {
       K.Arrays = (1 << Arrays.size()) - 1;
       K.Line = Line;
       for (Word E = 0; E < NumEntries; ++E)
-        if (K.Host[E]) {
-          Names.push_back(std::to_string(Line) + "." +
-                          std::to_string(Names.size()));
-          fake::defineKernel(K.Names[E] = Names.back().c_str(), K.Host[E]);
-        }
+        if (K.Host[E])
+          fake::defineKernel(K.Names[E] = nameOf(K.Host[E]), K.Host[E]);
     }
     Record = {AbiVersion,
               "loops.c",
@@ -90,7 +63,7 @@ struct Loop {
               Kernels.size(),
               Kernels.data(),
               Driver,
-              "ptx",
+              ptx(),
               "spirv",
               5,
               nullptr,
@@ -123,7 +96,6 @@ struct Loop {
   std::vector<Array> Arrays;
   std::vector<SpanInfo> Spans;
   std::vector<Kernel> Kernels;
-  std::deque<std::string> Names;
   Unit Record;
 };
 
@@ -161,20 +133,16 @@ constexpr Word Updated = ArrayRead | ArrayWritten;
 
 Outcome triple(GpuRegion &In, uint64_t *To, const uint64_t *From, Word Count,
                Word Work, Word FaultAt) {
-  auto Main = [](const Word *A, Word Part, Word Parts) {
-    Reader R{A};
-    auto To = R.array(), From = R.array();
-    const Word *W = R.rest();
-    for (Word I = R.C.First + Part; I < R.C.Last; I += Parts)
-      To(W[1], I) = I == W[3] ? 0 : 3 * From(W[2], I) + 1;
-  };
   auto Slice = [](const Word *, Word First, Word Last, Span *Spans) -> Word {
     Spans[0] = Spans[1] = elements(First, Last);
     return 1;
   };
-  static Loop &L = *new Loop(
-      10, 0, {named("to", ArrayWritten), named("from", ArrayRead)},
-      {{0, Writes, NoTable}, {1, Reads, NoTable}}, {kernel(Main, 4, Slice)});
+  static Loop &L =
+      *new Loop(10, 0, {named("to", ArrayWritten), named("from", ArrayRead)},
+                {{0, Writes, NoTable}, {1, Reads, NoTable}},
+                {kernel(kernels::triple, 4, Slice)});
+  if (In.IsEnding)
+    L.Record.Flags |= UnitEndsRegion;
   return L.run(In, {addressOf(To), addressOf(From)},
                {elements(0, Count), elements(0, Count)},
                {Count, addressOf(To), addressOf(From), FaultAt}, nullptr,
@@ -192,21 +160,13 @@ void relaxSerially(uint64_t *U, uint64_t *V, Word Count, Word Steps) {
 
 /// Reads array \p Source and writes the other.
 template <int Source> static Kernel sweep() {
-  auto Main = [](const Word *A, Word Part, Word Parts) {
-    Reader R{A};
-    const Reader::View Both[2] = {R.array(), R.array()};
-    const Word *Bases = R.rest() + 1;
-    for (Word I = R.C.First + Part + 1; I <= R.C.Last; I += Parts)
-      Both[!Source](Bases[!Source], I) = Both[Source](Bases[Source], I - 1) +
-                                         2 * Both[Source](Bases[Source], I + 1);
-  };
   auto Slice = [](const Word *, Word First, Word Last, Span *Spans) -> Word {
     std::fill_n(Spans, 4, Span());
     Spans[Source] = elements(First, Last + 2);
     Spans[2 + !Source] = elements(First + 1, Last + 1);
     return 1;
   };
-  return kernel(Main, 3, Slice);
+  return kernel(kernels::sweep<Source>, 3, Slice);
 }
 
 Outcome relax(GpuRegion &In, uint64_t *U, uint64_t *V, Word Count, Word Steps) {
@@ -234,50 +194,16 @@ uint64_t digestSerially(const uint64_t *From, Word Count, uint64_t Hash) {
   return Hash;
 }
 
-namespace {
-/// The function x -> Scale * x + Shift.
-struct Affine {
-  uint64_t Scale = 1, Shift = 0;
-  void operator+=(Affine Then) {
-    *this = {Then.Scale * Scale, Then.Scale * Shift + Then.Shift};
-  }
-};
-
-/// Combine and Sum, for a unit with one plain array.
-template <typename State> void foldStates(const Word *A, Word Thread, Word) {
-  Reader R{A};
-  R.array();
-  R.rest();
-  State All = {};
-  for (Word I = Thread * Fanout; I < std::min((Thread + 1) * Fanout, R.C.Count);
-       ++I)
-    All += R.states<State>(R.C.In)[I];
-  if (Thread < R.C.Threads)
-    R.states<State>(R.C.Out)[Thread] = All;
-}
-} // namespace
-
 Outcome digest(GpuRegion &In, const uint64_t *From, Word Count,
                uint64_t &Hash) {
-  auto Main = [](const Word *A, Word Thread, Word) {
-    Reader R{A};
-    auto From = R.array();
-    const Word *W = R.rest();
-    if (Thread >= R.C.Threads)
-      return;
-    Affine Mine;
-    for (Word I = R.chunk(Thread); I < R.chunk(Thread + 1); ++I)
-      Mine += {31, From(W[1], I)};
-    R.states<Affine>(R.C.Out)[Thread] = Mine;
-  };
   auto Slice = [](const Word *, Word First, Word Last, Span *Spans) -> Word {
     Spans[0] = elements(First, Last);
     return 1;
   };
   static Loop &L =
       *new Loop(30, 0, {named("from", ArrayRead)}, {{0, Reads, NoTable}},
-                {folding(kernel(Main, 2, Slice), sizeof(Affine),
-                         {{EntryCombine, foldStates<Affine>}})});
+                {folding(kernel(kernels::digest, 2, Slice), sizeof(Affine),
+                         {{EntryCombine, kernels::foldStates<Affine>}})});
   Affine Result;
   Outcome Answer = L.run(In, {addressOf(From)}, {elements(0, Count)},
                          {Count, addressOf(From)}, &Result, 8 * Count,
@@ -287,50 +213,15 @@ Outcome digest(GpuRegion &In, const uint64_t *From, Word Count,
   return Answer;
 }
 
-template <bool Stores> static void sumChunk(const Word *A, Word Thread, Word) {
-  Reader R{A};
-  auto Values = R.array();
-  const Word *W = R.rest();
-  if (Thread >= R.C.Threads)
-    return;
-  uint64_t &Sum = R.states<uint64_t>(R.C.Out)[Thread];
-  Sum = Stores ? Sum : 0;
-  for (Word I = R.chunk(Thread); I < R.chunk(Thread + 1); ++I) {
-    Sum += Values(W[1], I);
-    if (Stores)
-      Values(W[1], I) = Sum;
-  }
-}
-
 Outcome runningSum(GpuRegion &In, uint64_t *Values, Word Count,
                    uint64_t &Total) {
-  auto Spread = [](const Word *A, Word Thread, Word) {
-    Reader R{A};
-    R.array();
-    R.rest();
-    if (Thread >= R.C.Threads)
-      return;
-    uint64_t Before =
-        R.C.Count <= Fanout ? 0 : R.states<uint64_t>(R.C.Out)[Thread];
-    for (Word I = Thread * Fanout;
-         I < std::min((Thread + 1) * Fanout, R.C.Count); ++I)
-      Before += std::exchange(R.states<uint64_t>(R.C.In)[I], Before);
-  };
-  auto KeepLast = [](const Word *A, Word Thread, Word) {
-    Reader R{A};
-    R.array();
-    R.rest();
-    if (Thread < R.C.Threads)
-      R.states<uint64_t>(R.C.Out)[Thread] = R.states<uint64_t>(
-          R.C.In)[std::min((Thread + 1) * Fanout, R.C.Count) - 1];
-  };
-  static Loop &L = *new Loop(40, 0, {named("values", Updated)},
-                             {{0, Reads | Writes, NoTable}},
-                             {folding(kernel(sumChunk<true>, 2), 8,
-                                      {{EntryCount, sumChunk<false>},
-                                       {EntrySum, foldStates<uint64_t>},
-                                       {EntrySpread, Spread},
-                                       {EntryCombine, KeepLast}})});
+  static Loop &L = *new Loop(
+      40, 0, {named("values", Updated)}, {{0, Reads | Writes, NoTable}},
+      {folding(kernel(kernels::sumChunk<true>, 2), 8,
+               {{EntryCount, kernels::sumChunk<false>},
+                {EntrySum, kernels::foldStates<uint64_t>},
+                {EntrySpread, kernels::spreadSums},
+                {EntryCombine, kernels::keepLastSum}})});
   return L.run(In, {addressOf(Values)}, {elements(0, Count)},
                {Count, addressOf(Values)}, &Total, 8 * Count, [&] {
                  std::partial_sum(Values, Values + Count, Values);
@@ -340,38 +231,12 @@ Outcome runningSum(GpuRegion &In, uint64_t *Values, Word Count,
 
 Outcome histogram(GpuRegion &In, uint64_t *Bins, Word BinCount,
                   const uint64_t *From, Word Count) {
-  static constexpr auto Slot = [](const Reader::View &Bins, Word Replica,
-                                  Word Bin) {
-    return reinterpret_cast<uint64_t *>(Bins.Aux + Replica * Bins.Apart) + Bin;
-  };
-  auto Main = [](const Word *A, Word Thread, Word) {
-    Reader R{A};
-    auto Bins = R.array(ArrayAccumulated), From = R.array();
-    const Word *W = R.rest();
-    for (Word I = R.chunk(Thread);
-         Thread < R.C.Threads && I < R.chunk(Thread + 1); ++I) {
-      Word Bin = From(W[2], I) % W[3];
-      uint64_t *At = Bins.Replicas ? Slot(Bins, Thread % Bins.Replicas, Bin)
-                                   : &Bins(W[1], Bin);
-      for (uint64_t Old = 0; !__atomic_compare_exchange_n(
-               At, &Old, 3 * Old, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED);)
-        ;
-    }
-  };
-  auto Merge = [](const Word *A, Word Part, Word Parts) {
-    Reader R{A};
-    auto Bins = R.array(ArrayAccumulated);
-    R.array();
-    const Word *W = R.rest();
-    for (Word Bin = Part; Bin < W[3]; Bin += Parts)
-      for (Word Replica = 0; Replica < Bins.Replicas; ++Replica)
-        Bins(W[1], Bin) *= *Slot(Bins, Replica, Bin);
-  };
   static Loop &L = *new Loop(
       50, 0,
       {named("bins", Updated | ArrayAccumulated, 1), named("from", ArrayRead)},
       {{0, SpanRead | SpanWrite, NoTable}, {1, Reads, NoTable}},
-      {folding(kernel(Main, 4), 0, {{EntryMerge, Merge}})});
+      {folding(kernel(kernels::histogram, 4), 0,
+               {{EntryMerge, kernels::mergeBins}})});
   return L.run(In, {addressOf(Bins), addressOf(From)},
                {elements(0, BinCount), elements(0, Count)},
                {Count, addressOf(Bins), addressOf(From), BinCount}, nullptr,
@@ -386,45 +251,13 @@ void scatterSerially(uint64_t *To, const uint64_t *Index, Word Count) {
     To[Index[I]] += I + 1;
 }
 
-static void raiseTo(Word &Slot, Word Value) {
-  for (Word Old = 0; Old < Value && !__atomic_compare_exchange_n(
-                                        &Slot, &Old, Value, false,
-                                        __ATOMIC_RELAXED, __ATOMIC_RELAXED);)
-    ;
-}
-
 Outcome scatter(GpuRegion &In, uint64_t *To, const uint64_t *Index, Word Count,
                 Word Work) {
-  auto Main = [](const Word *A, Word Thread, Word) {
-    Reader R{A};
-    auto To = R.array(ArrayClaimed), Index = R.array();
-    const Word *W = R.rest();
-    auto Raise = [&](uint32_t What) {
-      __atomic_fetch_or(&R.states<Status>(0)->Failures, What, __ATOMIC_RELAXED);
-    };
-    for (Word I = R.chunk(Thread);
-         Thread < R.C.Threads && I < R.chunk(Thread + 1); ++I) {
-      Word At = W[1] + 8 * Index(W[2], I);
-      if (Index(W[2], I) == Stop) {
-        Raise(FailRarePath);
-      } else if (At < To.Begin || At + 8 > To.Begin + To.Size) {
-        raiseTo(R.states<Miss>(sizeof(Status))->NotBegin, ~At);
-        raiseTo(R.states<Miss>(sizeof(Status))->End, At + 8);
-        Raise(FailMiss);
-      } else if (__atomic_exchange_n(reinterpret_cast<uint32_t *>(To.Aux) +
-                                         (At - To.Begin) / 8,
-                                     1, __ATOMIC_RELAXED)) {
-        Raise(FailConflict);
-      } else {
-        To(At, 0) += I + 1;
-      }
-    }
-  };
-  static Loop &L =
-      *new Loop(60, UnitFallible,
-                {named("to", Updated | ArrayChecked | ArrayClaimed),
-                 named("index", ArrayRead)},
-                {{1, Reads, NoTable}}, {folding(kernel(Main, 3), 0)});
+  static Loop &L = *new Loop(
+      60, UnitFallible,
+      {named("to", Updated | ArrayChecked | ArrayClaimed),
+       named("index", ArrayRead)},
+      {{1, Reads, NoTable}}, {folding(kernel(kernels::scatter, 3), 0)});
   return L.run(In, {addressOf(To), addressOf(Index)}, {elements(0, Count)},
                {Count, addressOf(To), addressOf(Index)}, nullptr,
                Work ? Work : 8 * Count,
@@ -432,17 +265,10 @@ Outcome scatter(GpuRegion &In, uint64_t *To, const uint64_t *Index, Word Count,
 }
 
 Outcome shiftRows(GpuRegion &In, uint64_t **Rows, Word Count, Word Width) {
-  auto Main = [](const Word *A, Word Part, Word Parts) {
-    Reader R{A};
-    auto Table = R.array(), Cells = R.array();
-    const Word *W = R.rest();
-    for (Word I = Part; I < W[0]; I += Parts)
-      for (Word J = 0; J < W[2]; ++J)
-        Cells(Table(W[1], I), J) += I;
-  };
-  static Loop &L = *new Loop(
-      70, 0, {named("rows", ArrayRead), named("rows[]", Updated)},
-      {{0, Reads, NoTable}, {1, Reads | Writes, 0}}, {kernel(Main, 3)});
+  static Loop &L =
+      *new Loop(70, 0, {named("rows", ArrayRead), named("rows[]", Updated)},
+                {{0, Reads, NoTable}, {1, Reads | Writes, 0}},
+                {kernel(kernels::shiftRows, 3)});
   return L.run(
       In, {addressOf(Rows), 0}, {elements(0, Count), elements(0, Width)},
       {Count, addressOf(Rows), Width}, nullptr, 8 * Count * Width, [&] {
@@ -454,21 +280,14 @@ Outcome shiftRows(GpuRegion &In, uint64_t **Rows, Word Count, Word Width) {
 
 Outcome copyNonzero(GpuRegion &In, uint64_t *To, const uint64_t *Wanted,
                     Word Count) {
-  auto Main = [](const Word *A, Word Part, Word Parts) {
-    Reader R{A};
-    auto To = R.array(), Wanted = R.array();
-    const Word *W = R.rest();
-    for (Word I = R.C.First + Part; I < R.C.Last; I += Parts)
-      if (uint64_t Value = Wanted(W[2], I))
-        To(W[1], I) = Value;
-  };
   auto Slice = [](const Word *, Word First, Word Last, Span *Spans) -> Word {
     Spans[0] = Spans[1] = elements(First, Last);
     return 1;
   };
-  static Loop &L = *new Loop(
-      80, 0, {named("to", ArrayWritten), named("wanted", ArrayRead)},
-      {{0, SpanWrite, NoTable}, {1, Reads, NoTable}}, {kernel(Main, 3, Slice)});
+  static Loop &L =
+      *new Loop(80, 0, {named("to", ArrayWritten), named("wanted", ArrayRead)},
+                {{0, SpanWrite, NoTable}, {1, Reads, NoTable}},
+                {kernel(kernels::copyNonzero, 3, Slice)});
   return L.run(In, {addressOf(To), addressOf(Wanted)},
                {elements(0, Count), elements(0, Count)},
                {Count, addressOf(To), addressOf(Wanted)}, nullptr, 8 * Count,

@@ -8,7 +8,7 @@
 #ifndef OFFLOAD_TEST_RUNTIME_UNIT_LOOPS_H
 #define OFFLOAD_TEST_RUNTIME_UNIT_LOOPS_H
 
-#include "api/Abi.h"
+#include "LoopKernels.h"
 
 #include <cstddef>
 #include <numeric>
@@ -28,6 +28,7 @@ public:
   ~GpuRegion() { offload::abi::__offload_exit(&Frame); }
 
   offload::abi::Frame Frame;
+  bool IsEnding = false; ///< Gives triple UnitEndsRegion, from now on.
 };
 
 inline Numbers ramp(size_t Count, uint64_t First = 1) {
@@ -57,7 +58,7 @@ Outcome runningSum(GpuRegion &In, uint64_t *Values, Word Count,
 Outcome histogram(GpuRegion &In, uint64_t *Bins, Word BinCount,
                   const uint64_t *From, Word Count);
 
-constexpr uint64_t Stop = UINT64_MAX;
+using kernels::Stop;
 /// To[Index[i]] += i + 1, until an index is Stop.
 Outcome scatter(GpuRegion &In, uint64_t *To, const uint64_t *Index, Word Count,
                 Word Work = 0);

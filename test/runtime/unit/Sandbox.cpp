@@ -24,7 +24,9 @@ Ending runApart(const Environment &Variables,
                 const std::function<void()> &Body) {
   std::string Log = scratchFolder() + "/stderr";
   Environment All = Variables;
-  All.insert({{"OFFLOAD_CUDA_LIBRARY", FAKE_DRIVERS},
+  All.insert({{"OFFLOAD_CUDA_LIBRARY", SIMULATOR},
+              {"GPUSIM_DEVICES", "2"},
+              {"GPUSIM_PTXAS", "none"},
               {"OFFLOAD_OPENCL_LIBRARY", FAKE_DRIVERS},
               {"OFFLOAD_CACHE_DIR", scratchFolder() + "/cache"},
               {"OMP_NUM_THREADS", "3"}});

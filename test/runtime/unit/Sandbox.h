@@ -26,7 +26,7 @@ struct Ending {
 /// A folder that lasts as long as the current test.
 std::string scratchFolder();
 
-/// Both drivers are the doubles, unless \p Variables says otherwise.
+/// Both drivers are those of FakeDrivers.h, unless \p Variables says otherwise.
 Ending runApart(const Environment &Variables,
                 const std::function<void()> &Body);
 

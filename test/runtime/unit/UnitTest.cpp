@@ -251,6 +251,37 @@ TEST_P(Units, PullAWholeArrayInFewSteps) {
   });
 }
 
+TEST_P(Units, ServeScatteredAccessesInFewCopies) {
+  for (int Kind = 0; Kind < 4; ++Kind)
+    check([=] {
+      Numbers A = ramp(100000), B(A.size()), Wanted = tripled(A);
+      {
+        GpuRegion In;
+        EXPECT_EQ(triple(In, B.data(), A.data(), A.size()), RunDone);
+        long Before = fake::callCount();
+        for (size_t I = 0, At = 0; I < B.size(); ++I) {
+          size_t Next = (At + 7919) % B.size();
+          if (Kind == 0) {
+            __offload_acquire(&In.Frame, &B[At], 8, ModeRead, nullptr);
+            ASSERT_EQ(B[At], Wanted[At]);
+          } else if (Kind == 1) {
+            __offload_acquire(&In.Frame, &B[At], 8, ModeWrite, nullptr);
+            B[At] = Wanted[At] = I;
+          } else if (Kind == 2) {
+            __offload_copy(&In.Frame, &B[At], &B[Next], 8, nullptr);
+            Wanted[At] = Wanted[Next];
+          } else {
+            __offload_fill(&In.Frame, &B[At], 0, 4, nullptr);
+            Wanted[At] = 0;
+          }
+          At = Next;
+        }
+        EXPECT_LT(fake::callCount() - Before, 1500);
+      }
+      EXPECT_TRUE(B == Wanted) << Kind;
+    });
+}
+
 TEST_P(Units, CopyAndFreeWhereTheDataIs) {
   check([] {
     Numbers A = ramp(1000), C(1000);
@@ -340,8 +371,9 @@ TEST(Split, StreamsWithinTheMemoryLimit) {
 
 TEST(Split, StreamsWhenTheDriverRunsOut) {
   checkApart({{"OFFLOAD_DEVICE", "cuda"}}, [] {
-    fake::limitMemory(400 * KiB);
-    relaxAndDigest(60000, 2);
+    // A fold's states take most of that.
+    fake::limitMemory(4600 * KiB);
+    relaxAndDigest(300000, 1);
   });
 }
 
