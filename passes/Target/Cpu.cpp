@@ -18,8 +18,12 @@ void offload::lowerForHost(Function &Entry) {
     IRBuilder<> B(Call);
     SmallVector<Value *, 3> Arguments(Call->args());
     bool IsSingle = Arguments[0]->getType()->isFloatTy();
-    Call->replaceAllUsesWith(
-        callPure(B, *Name + (IsSingle ? "f" : ""), Call->getType(), Arguments));
+    std::string Symbol = (*Name + (IsSingle ? "f" : "")).str();
+    // lround needs libm's round, even if the file has a static one of its own.
+    if (GlobalValue *Own = Entry.getParent()->getNamedValue(Symbol);
+        Own && Own->hasLocalLinkage())
+      Own->setName(Symbol + ".local");
+    Call->replaceAllUsesWith(callPure(B, Symbol, Call->getType(), Arguments));
     Call->eraseFromParent();
   }
 }

@@ -57,6 +57,22 @@ static Value *lowerCall(IRBuilder<> &B, CallInst &Call) {
   return IsIndex ? B.CreateNUWAdd(Threads, Register("tid")) : Threads;
 }
 
+/// libdevice asks __nvvm_reflect how exact it should be. LLVM answers zero to
+/// the questions that it does not know, which selects approximate instructions.
+static Value *answerReflect(IRBuilder<> &B, CallInst &Call) {
+  Function *Callee = Call.getCalledFunction();
+  StringRef Question;
+  if (!Callee ||
+      !is_contained({"__nvvm_reflect", "llvm.nvvm.reflect"},
+                    Callee->getName()) ||
+      !getConstantStringInfo(Call.getArgOperand(0)->stripPointerCasts(),
+                             Question))
+    return nullptr;
+  if (Question.starts_with("__CUDA_PREC_"))
+    return B.getInt32(1);
+  return Question == "__CUDA_FTZ" ? B.getInt32(0) : nullptr;
+}
+
 static Error linkLibdevice(Module &M, const Options &Opts) {
   auto Needed =
       find_if(M, [](Function &F) { return F.getName().starts_with("__nv_"); });
@@ -83,9 +99,7 @@ static Error linkLibdevice(Module &M, const Options &Opts) {
         (!F || F->getCallingConv() != CallingConv::PTX_Kernel))
       Symbol.setLinkage(GlobalValue::InternalLinkage);
   }
-  // Keep denormals, and round square roots correctly.
-  M.setModuleFlag(Module::Override, "nvvm-reflect-ftz", uint32_t(0));
-  M.setModuleFlag(Module::Override, "nvvm-reflect-prec-sqrt", uint32_t(1));
+  replaceCalls(M, answerReflect);
   return Error::success();
 }
 
