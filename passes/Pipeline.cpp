@@ -216,18 +216,15 @@ void FunctionOffloader::run() {
 }
 
 PreservedAnalyses OffloadPass::run(Module &M, ModuleAnalysisManager &) {
-  bool Mentions = any_of(M, [](Function &F) {
-    return !F.use_empty() && (F.getName().contains("_gpu") ||
-                              F.getName().starts_with("offload_"));
-  });
-  if (!Mentions)
+  if (!usesOffload(M))
     return PreservedAnalyses::all();
 
   Runtime RT(M);
   if (Last == Stage::All)
     redirectControls(RT);
-  SmallVector<Function *> Holders = exposeMarkers(M);
   Session S;
+  S.Opts.Optimizes = Optimizes;
+  SmallVector<Function *> Holders = exposeMarkers(M, S);
   {
     // All at once, so that each is inlined into the others as it was written.
     Canonicalizer Simplifier(S);

@@ -19,12 +19,14 @@ enum class Stage {
 };
 
 struct OffloadPass : llvm::PassInfoMixin<OffloadPass> {
-  explicit OffloadPass(Stage Last = Stage::All) : Last(Last) {}
+  explicit OffloadPass(Stage Last, bool Optimizes = true)
+      : Last(Last), Optimizes(Optimizes) {}
 
   llvm::PreservedAnalyses run(llvm::Module &M, llvm::ModuleAnalysisManager &);
   static bool isRequired() { return true; }
 
   Stage Last;
+  bool Optimizes;
 };
 
 } // namespace offload

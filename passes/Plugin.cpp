@@ -33,10 +33,10 @@ llvmGetPassPluginInfo() {
   Info.RegisterPassBuilderCallbacks = [](PassBuilder &Builder) {
     Builder.registerPipelineParsingCallback(addNamedPass);
     // Before the optimiser can unroll, vectorise or carry loads in registers.
-    Builder.registerPipelineStartEPCallback(
-        [](ModulePassManager &Passes, OptimizationLevel) {
-          Passes.addPass(OffloadPass());
-        });
+    Builder.registerPipelineStartEPCallback([](ModulePassManager &Passes,
+                                               OptimizationLevel Level) {
+      Passes.addPass(OffloadPass(Stage::All, Level != OptimizationLevel::O0));
+    });
   };
   return Info;
 }

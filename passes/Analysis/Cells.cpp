@@ -133,39 +133,16 @@ void offload::makeDivisionSafe(Instruction &Division) {
                       B.CreateSelect(Traps, ConstantInt::get(T, 1), Divisor));
 }
 
-bool offload::hoistInvariants(Scratch &U) {
-  Writes Written(U);
-  SmallVector<Instruction *> Body = U.body();
-  // With `a[k][j]` and `a[i][j]`, row k stays a row of the same table.
-  SmallPtrSet<Value *, 4> Tables;
-  for (Instruction *I : Body)
-    if (auto *Load = dyn_cast<LoadInst>(I);
-        Load && Load->getType()->isPointerTy() &&
-        !U.Evolution->isLoopInvariant(
-            U.Evolution->getSCEV(Load->getPointerOperand()), &U.root()))
-      if (Value *Base = baseOf(Load->getPointerOperand(), U);
-          U.isInvariant(Base))
-        Tables.insert(Base);
+static bool hasInvariantOperands(Instruction &I, const Scratch &U) {
+  return fitsInWord(I.getType()) &&
+         all_of(I.operands(), [&](Value *V) { return U.isInvariant(V); });
+}
 
+static bool hoistArithmetic(Scratch &U) {
   bool Changed = false;
-  for (Instruction *I : Body) {
-    if (!fitsInWord(I->getType()) || isa<PHINode, AllocaInst>(I) ||
-        !all_of(I->operands(), [&](Value *V) { return U.isInvariant(V); }))
+  for (Instruction *I : U.body()) {
+    if (isa<PHINode, AllocaInst, LoadInst>(I) || !hasInvariantOperands(*I, U))
       continue;
-    if (auto *Load = dyn_cast<LoadInst>(I)) {
-      Value *Address = Load->getPointerOperand(), *Base = baseOf(Address, U);
-      Place P(*Load, U.layout());
-      if (!Load->isSimple() || isPrivate(Base) || Written.hit(P) ||
-          Written.sweep(Address, P) ||
-          (Load->getType()->isPointerTy() && Tables.contains(Base)))
-        continue;
-      Value *Cell = loadCell(U, Load->getType(), Address);
-      cast<Instruction>(Cell)->setDebugLoc(Load->getDebugLoc());
-      Load->replaceAllUsesWith(Cell);
-      Load->eraseFromParent();
-      Changed = true;
-      continue;
-    }
     bool IsSafe = isSafeToSpeculativelyExecute(I);
     // What is computed from a private address stays with its accesses.
     if ((!IsSafe && !I->isIntDivRem()) || any_of(I->operands(), [&](Value *V) {
@@ -179,6 +156,52 @@ bool offload::hoistInvariants(Scratch &U) {
     Changed = true;
   }
   return Changed;
+}
+
+static bool hoistLoads(Scratch &U) {
+  Writes Written(U);
+  SmallVector<Instruction *> Body = U.body();
+  // With `a[k][j]` and `a[i][j]`, row k stays a row of the same table.
+  SmallPtrSet<Value *, 4> Tables;
+  for (Instruction *I : Body)
+    if (auto *Load = dyn_cast<LoadInst>(I);
+        Load && Load->getType()->isPointerTy() &&
+        !U.Evolution->isLoopInvariant(
+            U.Evolution->getSCEV(Load->getPointerOperand()), &U.root()))
+      if (Value *Base = baseOf(Load->getPointerOperand(), U);
+          U.isInvariant(Base))
+        Tables.insert(Base);
+
+  // A load whose address comes from one of these waits for the next round. In
+  // `v[k] += x[i]`, the store to v[k] has a fixed place only once v's pointer
+  // has been hoisted.
+  erase_if(Body, [&](Instruction *I) {
+    return !isa<LoadInst>(I) || !hasInvariantOperands(*I, U);
+  });
+  bool Changed = false;
+  for (Instruction *I : Body) {
+    auto *Load = cast<LoadInst>(I);
+    Value *Address = Load->getPointerOperand(), *Base = baseOf(Address, U);
+    Place P(*Load, U.layout());
+    if (!Load->isSimple() || isPrivate(Base) || Written.hit(P) ||
+        Written.sweep(Address, P) ||
+        (Load->getType()->isPointerTy() && Tables.contains(Base)))
+      continue;
+    Value *Cell = loadCell(U, Load->getType(), Address);
+    cast<Instruction>(Cell)->setDebugLoc(Load->getDebugLoc());
+    Load->replaceAllUsesWith(Cell);
+    Load->eraseFromParent();
+    Changed = true;
+  }
+  return Changed;
+}
+
+bool offload::hoistInvariants(Scratch &U) {
+  bool Changed = hoistArithmetic(U);
+  if (!hoistLoads(U))
+    return Changed;
+  hoistArithmetic(U);
+  return true;
 }
 
 bool offload::promoteCells(Scratch &U) {

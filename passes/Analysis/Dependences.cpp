@@ -1,7 +1,7 @@
 //===- Dependences.cpp - Which instances must keep their order ------------===//
 
 #include "Analysis/Dependences.h"
-#include "Region/Markers.h"
+#include "Region/Independence.h"
 
 using namespace llvm;
 using namespace offload;

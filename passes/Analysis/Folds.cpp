@@ -78,9 +78,16 @@ struct Arithmetic {
     for (Instruction *Step : Steps)
       Step->setHasAllowReassoc(true);
   }
+  /// Threads start from the identity, so their partial results are ones that
+  /// the serial loop never has: they may wrap although its own do not.
+  void dropPromises() const {
+    for (Instruction *I : concat<Instruction *const>(Steps, Casts))
+      if (!isa<FPMathOperator>(I))
+        I->dropPoisonGeneratingFlags();
+  }
 
   Operation Combine;
-  SmallVector<Instruction *> Steps;
+  SmallVector<Instruction *> Steps, Casts;
 };
 
 } // namespace
@@ -150,7 +157,7 @@ std::optional<Arithmetic> Arithmetic::match(PHINode &Phi, Loop &L, Scratch &U) {
         return survives(*Cast, *Combine, Phi, Web[0]);
       }))
     return std::nullopt;
-  return Arithmetic{*Combine, Steps};
+  return Arithmetic{*Combine, Steps, Casts};
 }
 
 /// `trunc(c ? ext a : ext b)` hides a choice between chars or shorts.
@@ -246,6 +253,7 @@ Error offload::findFolds(Model &M) {
       return refuseCarried(Reason::StrictOrder, Phi, U);
     if (Sum->rounds())
       Sum->relax();
+    Sum->dropPromises();
     M.Folds.push_back({Sum->Combine, {}, {&Phi}});
   }
 

@@ -79,6 +79,10 @@ static Error checkCall(CallBase &Call) {
     return refuse(Reason::VolatileOrAtomic, &Call);
   if (Callee->getIntrinsicID() == Intrinsic::stacksave)
     return Error::success(); // The array that it guards is refused.
+  if (isa<ConstrainedFPIntrinsic>(Call))
+    return refuse(Reason::FpEnvironment, &Call);
+  if (isa<InstrProfInstBase>(Call))
+    return refuse(Reason::Instrumented, &Call, "profiling or coverage");
   if (Callee->isIntrinsic())
     return refuse(Reason::UnsupportedOperation, &Call, Name);
   switch (classifyCall(Call)) {

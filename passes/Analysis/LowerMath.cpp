@@ -158,10 +158,6 @@ void offload::lowerMath(Scratch &U) {
       Result = createMathCall(B, "fmod", {I.getOperand(0), I.getOperand(1)});
     else if (!Callee)
       continue;
-    else if (Callee->getIntrinsicID() == Intrinsic::fmuladd &&
-             U.S.Opts.StrictFp)
-      Result = B.CreateFAdd(B.CreateFMul(I.getOperand(0), I.getOperand(1)),
-                            I.getOperand(2));
     else if (is_contained({"__divdc3", "__divsc3"}, Callee->getName()) &&
              !U.S.Opts.StrictFp)
       Result = MathLowering(*Call).divideComplex();

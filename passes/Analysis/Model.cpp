@@ -1,6 +1,7 @@
 //===- Model.cpp - What is known about one loop nest ----------------------===//
 
 #include "Analysis/Model.h"
+#include "Analysis/Alignment.h"
 #include "Analysis/Placeholders.h"
 #include "Support/Limits.h"
 #include "Support/Refusal.h"
@@ -68,6 +69,7 @@ Error offload::findAccesses(Model &M) {
     A.Inst = I;
     A.Bytes = M.U.layout().getTypeStoreSize(getLoadStoreType(I));
     A.Writes = isa<StoreInst>(I);
+    A.Alignment = provenAlignment(*I, M.U);
     A.Offset = M.Values->congruent(accessOffset(*I));
     if (Error E = findArray(M, A, ByBase))
       return E;

@@ -12,6 +12,7 @@ struct Access {
   unsigned Array;
   unsigned Bytes;
   bool Writes;
+  llvm::Align Alignment; ///< See provenAlignment.
   Polynomial Offset;
   /// For a row: the access that loads its pointer.
   std::optional<unsigned> Table;

@@ -14,7 +14,7 @@ using namespace offload;
 /// Each hoisted load can make the next one's address invariant, as in
 /// `this->grid->data[i]`.
 static Error settle(Scratch &U) {
-  constexpr unsigned MostRounds = 12;
+  constexpr unsigned MostRounds = 20;
   for (unsigned Round = 0; Round < MostRounds; ++Round) {
     if (Error E = U.simplify())
       return E;
@@ -79,6 +79,10 @@ Error offload::prepareScratch(Scratch &U) {
   // Before any simplification, which would take the paths to be impossible.
   if (Error E = removeRarePaths(U))
     return E;
+  if (U.S.Opts.StrictFp)
+    if (Error E = fuseLikeHost(U))
+      return E;
+  lowerSafetyChecks(U);
   lowerMath(U);
   if (any_of(instructions(F),
              [](Instruction &I) { return I.getType()->isVectorTy(); }))

@@ -25,6 +25,14 @@ llvm::Error removeEarlyExits(Scratch &U);
 /// Whether the value follows from induction variables and invariants alone.
 bool dependsOnCountersOnly(const llvm::Value *V, Scratch &U);
 
+/// For -offload-fp=strict: leaves llvm.fma where the serial code fuses, and no
+/// fast-math flag.
+llvm::Error fuseLikeHost(Scratch &U);
+
+/// Spells out the tests of UndefinedBehaviorSanitizer and _FORTIFY_SOURCE in
+/// plain arithmetic.
+void lowerSafetyChecks(Scratch &U);
+
 /// Replaces libm calls by intrinsics or target-neutral calls.
 void lowerMath(Scratch &U);
 

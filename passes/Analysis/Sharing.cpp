@@ -191,7 +191,7 @@ std::optional<Sharing> offload::asAccumulated(Model &M, unsigned Index) {
     if (Steps.size() == Before || !all_equal(Steps) ||
         (Result.Element && Result.Element != Load->getType()) ||
         Load->getType()->getScalarSizeInBits() != 8 * Write.Bytes ||
-        !isPowerOf2_32(Write.Bytes) || Store->getAlign() < Write.Bytes)
+        !isPowerOf2_32(Write.Bytes) || Write.Alignment < Write.Bytes)
       return std::nullopt;
     Result.Element = Load->getType();
     Result.Granule = Write.Bytes;
@@ -221,7 +221,7 @@ std::optional<Sharing> offload::asMarked(Model &M, unsigned Index) {
   if (!M.U.isInvariant(Mark) || !all_of(A.Accesses, [&](unsigned Each) {
         const Access &Use = M.Accesses[Each];
         return Use.Inst->getOperand(0) == Mark && isPowerOf2_32(Use.Bytes) &&
-               getLoadStoreAlignment(Use.Inst) >= Use.Bytes;
+               Use.Alignment >= Use.Bytes;
       }))
     return std::nullopt;
   Sharing Result;
@@ -252,8 +252,7 @@ std::optional<Sharing> offload::asClaimed(Model &M, const Statement &Body,
     if (Use.Writes && !Iteration.Data.contains(getPointerOperand(Use.Inst)))
       return std::nullopt;
     Result.Granule =
-        MinAlign(Result.Granule,
-                 MinAlign(Use.Bytes, getLoadStoreAlignment(Use.Inst).value()));
+        MinAlign(Result.Granule, MinAlign(Use.Bytes, Use.Alignment.value()));
   }
   return Result;
 }

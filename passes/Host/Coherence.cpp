@@ -436,23 +436,16 @@ void Instrumenter::run() {
 
 void offload::insertCoherence(HostFunction &H) { Instrumenter(H).run(); }
 
-bool offload::redirectControls(Runtime &RT) {
-  bool Changed = false;
-  for (StringRef Name :
-       {"map", "unmap", "update_host", "update_device", "set_error_handler"})
-    if (Function *Stub = RT.M.getFunction(("offload_" + Name).str()))
-      for (User *U : to_vector(Stub->users())) {
-        auto *Call = dyn_cast<CallBase>(U);
-        if (!Call || Call->getCalledOperand() != Stub)
-          continue;
-        if (auto *Invoke = dyn_cast<InvokeInst>(Call))
-          Call = changeToCall(Invoke);
-        IRBuilder<> B(Call);
-        SmallVector<Value *, 4> Arguments(Call->args());
-        Arguments.push_back(RT.site(Call->getDebugLoc(), *Call->getFunction()));
-        RT.call(B, Name, Arguments);
-        Call->eraseFromParent();
-        Changed = true;
-      }
-  return Changed;
+void offload::redirectControls(Runtime &RT) {
+  for (CallBase *Call : controlCalls(RT.M)) {
+    if (auto *Invoke = dyn_cast<InvokeInst>(Call))
+      Call = changeToCall(Invoke);
+    StringRef Name = Call->getCalledFunction()->getName();
+    Name.consume_front("offload_");
+    IRBuilder<> B(Call);
+    SmallVector<Value *, 4> Arguments(Call->args());
+    Arguments.push_back(RT.site(Call->getDebugLoc(), *Call->getFunction()));
+    RT.call(B, Name, Arguments);
+    Call->eraseFromParent();
+  }
 }

@@ -34,7 +34,7 @@ struct HostFunction {
 void insertCoherence(HostFunction &H);
 
 /// Sends offload_map and its kin to the runtime, in the whole module.
-bool redirectControls(Runtime &RT);
+void redirectControls(Runtime &RT);
 
 } // namespace offload
 

@@ -2,6 +2,7 @@
 
 #include "Host/Unit.h"
 #include "Support/Source.h"
+#include "llvm/IR/InstIterator.h"
 
 using namespace llvm;
 using namespace offload;
@@ -83,6 +84,23 @@ static Fields describeKernels(Plan &P, const Images &Code, Runtime &RT,
   return Result;
 }
 
+/// Whether the function is built with -fdenormal-fp-math, or with -ffast-math
+/// or a relative, which make the program flush denormals as it starts.
+static bool ignoresDenormals(const Function &F) {
+  DenormalMode::DenormalModeKind Mode =
+      F.getDenormalMode(APFloat::IEEEdouble()).Output;
+  auto IsSet = [&](StringRef Name) {
+    return F.getFnAttribute(Name).getValueAsBool();
+  };
+  return Mode == DenormalMode::PreserveSign ||
+         Mode == DenormalMode::PositiveZero ||
+         (IsSet("no-nans-fp-math") && IsSet("no-signed-zeros-fp-math")) ||
+         any_of(instructions(F), [](const Instruction &I) {
+           return isa<FPMathOperator>(I) && I.hasAllowReassoc() &&
+                  I.hasApproxFunc();
+         });
+}
+
 Constant *offload::describeUnit(Plan &P, const Images &Code,
                                 ArrayRef<Cell> Cells, InnerPolicy Inner,
                                 Runtime &RT, const Function &Caller) {
@@ -133,18 +151,19 @@ Constant *offload::describeUnit(Plan &P, const Images &Code,
     Flags |= abi::UnitHasInner;
   if (M.U.S.Opts.StrictFp)
     Flags |= abi::UnitStrictFp;
+  else if (ignoresDenormals(Caller))
+    Flags |= abi::UnitIgnoresDenormals;
   auto Image = [&](StringRef Bytes) {
     return Bytes.empty() ? RT.null() : RT.text(Bytes);
   };
   auto [File, Line] = sourceLine(M.U.Location, Caller);
-  return RT.record({RT.word(abi::AbiVersion), RT.text(File), RT.word(Line),
-                    RT.word(Code.Hash), RT.word(Flags), RT.word(NumArrays),
-                    RT.record(Arrays), RT.word(NumSpans), RT.record(Spans),
-                    RT.word(P.Kernels.size()),
-                    RT.record(describeKernels(P, Code, RT, Caller)),
-                    emitDriver(P, RT, Caller), Image(Code.Ptx),
-                    Image(Code.Spirv), RT.word(Code.Spirv.size()),
-                    Image(Code.TiledSpirv), RT.word(Code.TiledSpirv.size()),
-                    RT.null()},
-                   /*Writable=*/true);
+  Constant *Kernels = RT.record(describeKernels(P, Code, RT, Caller));
+  return RT.record(
+      {RT.word(abi::AbiVersion), RT.text(File), RT.word(Line),
+       RT.word(Code.Hash), RT.word(Flags), RT.word(NumArrays),
+       RT.record(Arrays), RT.word(NumSpans), RT.record(Spans),
+       RT.word(P.Kernels.size()), Kernels, emitDriver(P, RT, Caller),
+       Image(Code.Ptx), Image(Code.Spirv), RT.word(Code.Spirv.size()),
+       Image(Code.TiledSpirv), RT.word(Code.TiledSpirv.size()), RT.null()},
+      /*Writable=*/true);
 }

@@ -95,9 +95,12 @@ Function *offload::emitDriver(Plan &P, Runtime &RT, const Function &Caller) {
         SmallVector<Value *> Passed;
         for (Value *V : K.Parameters)
           Passed.push_back(Words[V]);
-        for (auto [Level, Step] : zip(K.Host, Steps)) {
-          Emit.bind(Level.Id, Step);
-          Passed.push_back(Step);
+        // Launches that differ only in a counter that nothing reads are equal,
+        // which lets the runtime replay them.
+        for (auto [Index, Level] : enumerate(K.Host)) {
+          Emit.bind(Level.Id, Steps[Index]);
+          Passed.push_back(K.UsedSteps >> Index & 1 ? Steps[Index]
+                                                    : B.getInt64(0));
         }
         SmallVector<Value *, 3> Extents;
         for (const KernelPlan::Axis &Axis : K.Grid) {
@@ -143,7 +146,7 @@ std::array<Value *, 6> offload::emitSpan(Emitter &Emit, const SpanPlan &Span) {
 }
 
 Function *offload::emitSlicer(Plan &P, unsigned Kernel, Runtime &RT) {
-  const KernelPlan &K = P.Kernels[Kernel];
+  KernelPlan &K = P.Kernels[Kernel];
   const SlicePlan &Slice = *P.Slices[Kernel];
   IRBuilder<> B(RT.M.getContext());
   Type *Word = B.getInt64Ty();
@@ -155,8 +158,10 @@ Function *offload::emitSlicer(Plan &P, unsigned Kernel, Runtime &RT) {
     return fromWord(B, loadWord(B, F->getArg(0), Index), V->getType());
   });
   Emit.watchOverflow();
+  SmallVector<WeakTrackingVH, 2> Steps;
   for (auto [Index, Level] : enumerate(K.Host))
-    Emit.bind(Level.Id, loadWord(B, F->getArg(0), K.Parameters.size() + Index));
+    Emit.bind(Level.Id, Steps.emplace_back(loadWord(
+                            B, F->getArg(0), K.Parameters.size() + Index)));
   Emit.bind(Slice.First, F->getArg(1));
   Emit.bind(Slice.Last, F->getArg(2));
 
@@ -171,5 +176,7 @@ Function *offload::emitSlicer(Plan &P, unsigned Kernel, Runtime &RT) {
   for (size_t Cell = 0; Cell < P.Cells; ++Cell)
     for_each(Empty, Put);
   B.CreateRet(B.CreateZExt(B.CreateNot(Emit.overflowed()), Word));
+  P.M.U.S.Passes.simplify(*F);
+  noteUsedSteps(K, Steps);
   return F;
 }

@@ -35,7 +35,7 @@ struct Cell {
 using ParameterList = llvm::SmallSetVector<llvm::Value *, 8>;
 ParameterList driverParameters(const Plan &P);
 
-/// An abi::DriverFunction.
+/// An abi::DriverFunction. All of the kernels' code must exist by then.
 llvm::Function *emitDriver(Plan &P, Runtime &RT, const llvm::Function &Caller);
 
 /// An abi::SliceFunction, for a kernel that has a slice plan.

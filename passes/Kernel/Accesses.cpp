@@ -29,14 +29,13 @@ AccessEmitter::AccessEmitter(Entry &E) : E(E), B(E.B), P(E.P) {
     LaneScopes.push_back(Metadata.createAnonymousAliasScope(Lanes));
 }
 
+static Alignments alignmentsOf(const Access &A) {
+  return {getLoadStoreAlignment(A.Inst), A.Alignment};
+}
+
 Value *AccessEmitter::plainAccess(const AccessSite &Site, Value *Pointer,
-                                  Align Alignment) {
+                                  Alignments Known) {
   const Access &A = P.M.Accesses[Site.Index];
-  Instruction *Result = nullptr;
-  if (Site.Stored)
-    Result = B.CreateAlignedStore(Site.Stored, Pointer, Alignment);
-  else
-    Result = B.CreateAlignedLoad(getLoadStoreType(A.Inst), Pointer, Alignment);
   MDNode *Own = Scopes[A.Array], *Apart = Others[A.Array];
   // Lanes are independent, so their accesses can be merged.
   if (Site.Lane && P.M.Arrays[A.Array].Written) {
@@ -46,14 +45,17 @@ Value *AccessEmitter::plainAccess(const AccessSite &Site, Value *Pointer,
         Own, MDNode::get(B.getContext(), LaneScopes[*Site.Lane]));
     Apart = MDNode::concatenate(Apart, MDNode::get(B.getContext(), Rest));
   }
-  Result->setMetadata(LLVMContext::MD_alias_scope, Own);
-  Result->setMetadata(LLVMContext::MD_noalias, Apart);
-  // Lets a GPU use its read-only cache.
-  if (E.For == Flavor::Device && !P.M.Arrays[A.Array].Written &&
-      !P.MayEqual[A.Array])
-    Result->setMetadata(LLVMContext::MD_invariant_load,
-                        MDNode::get(B.getContext(), {}));
-  return Result;
+  auto Annotate = [&](Instruction &I) {
+    I.setMetadata(LLVMContext::MD_alias_scope, Own);
+    I.setMetadata(LLVMContext::MD_noalias, Apart);
+    // Lets a GPU use its read-only cache.
+    if (E.For == Flavor::Device && !P.M.Arrays[A.Array].Written &&
+        !P.MayEqual[A.Array])
+      I.setMetadata(LLVMContext::MD_invariant_load,
+                    MDNode::get(B.getContext(), {}));
+  };
+  return emitAccess(E, getLoadStoreType(A.Inst), Pointer, Site.Stored, Known,
+                    Annotate);
 }
 
 Value *AccessEmitter::inBuffer(const AccessSite &Site) {
@@ -84,13 +86,13 @@ static Value *isOutside(IRBuilder<> &B, Value *Distance, Value *Size,
 Value *AccessEmitter::privateAccess(const AccessSite &Site) {
   const Access &A = P.M.Accesses[Site.Index];
   Value *Size = E.Arrays[A.Array].Size;
-  Align Alignment = getLoadStoreAlignment(A.Inst);
+  Alignments Known = alignmentsOf(A);
   if (P.M.Arrays[A.Array].Temporary) {
     AccessSite Safe = Site;
     if (P.Speculates)
       Safe.Offset = B.CreateSelect(isOutside(B, Site.Offset, Size, A.Bytes),
                                    B.getInt64(0), Site.Offset);
-    return plainAccess(Safe, inSlice(Safe, E.Thread), Alignment);
+    return plainAccess(Safe, inSlice(Safe, E.Thread), Known);
   }
   if (P.checksWindow(Site.Index))
     E.Emit.rarely(isOutside(B, inWindow(Site), Size, A.Bytes), [&] {
@@ -98,13 +100,15 @@ Value *AccessEmitter::privateAccess(const AccessSite &Site) {
       B.CreateBr(Site.Abandon);
     });
   // A slice starts with the window's first byte, however that was aligned.
-  for (unsigned Write : P.Shares[A.Array].Filling)
-    Alignment =
-        std::min(Alignment, getLoadStoreAlignment(P.M.Accesses[Write].Inst));
+  for (unsigned Write : P.Shares[A.Array].Filling) {
+    Alignments First = alignmentsOf(P.M.Accesses[Write]);
+    Known = {std::min(Known.Promised, First.Promised),
+             std::min(Known.Proven, First.Proven)};
+  }
   return plainAccess(
       Site,
       B.CreateSelect(Site.IsLast, inBuffer(Site), inSlice(Site, E.Thread)),
-      Alignment);
+      Known);
 }
 
 /// A thread runs its iterations in order, so only two threads can conflict. An
@@ -124,7 +128,7 @@ void AccessEmitter::claim(const AccessSite &Site) {
   auto ConflictIf = [&](Value *Condition) {
     E.Emit.rarely(Condition, [&] {
       E.fail(abi::FailConflict);
-      B.CreateBr(Site.Abandon);
+      B.CreateRetVoid(); // No retry will help, so the thread's work is over.
     });
   };
   auto IsForeign = [&](Value *Old) {
@@ -211,7 +215,7 @@ void AccessEmitter::accumulate(const AccessSite &Site) {
     AccessSite Update = Site;
     Update.Stored = combine(B, Share.Combine,
                             B.CreateLoad(Share.Element, Pointer), Site.Stored);
-    plainAccess(Update, Pointer, Align(Share.Granule));
+    plainAccess(Update, Pointer, {Align(Share.Granule), Align(Share.Granule)});
   });
   if (Share.Ordered)
     return;
@@ -234,8 +238,9 @@ Value *AccessEmitter::sharedAccess(const AccessSite &Site) {
   }
   if (P.Shares[A.Array].Kind == Sharing::Claimed)
     claim(Site);
-  return plainAccess(Site, inBuffer(Site),
-                     std::max(Site.Alignment, getLoadStoreAlignment(A.Inst)));
+  Alignments Known = alignmentsOf(A);
+  Known.Proven = std::max(Known.Proven, Site.Alignment);
+  return plainAccess(Site, inBuffer(Site), Known);
 }
 
 Value *AccessEmitter::loadIfPresent(const AccessSite &Site) {
@@ -244,12 +249,12 @@ Value *AccessEmitter::loadIfPresent(const AccessSite &Site) {
   Value *Distance = B.CreateFreeze(
       B.CreateAdd(B.CreateSub(Site.Base, In.Origin), Site.Offset));
   // What is no element may have any alignment.
-  Align Alignment = getLoadStoreAlignment(A.Inst);
   if (A.Table || P.M.Unknowns->hasVariant(A.Offset))
-    Distance = B.CreateAnd(Distance, -Alignment.value());
+    Distance = B.CreateAnd(Distance, -A.Alignment.value());
   Distance = B.CreateSelect(isOutside(B, Distance, In.Bytes, A.Bytes),
                             B.getInt64(0), Distance);
-  return plainAccess(Site, B.CreatePtrAdd(In.Buffer, Distance), Alignment);
+  return plainAccess(Site, B.CreatePtrAdd(In.Buffer, Distance),
+                     alignmentsOf(A));
 }
 
 Value *AccessEmitter::emit(const AccessSite &Site) {

@@ -3,7 +3,7 @@
 #ifndef OFFLOAD_PASSES_KERNEL_ACCESSES_H
 #define OFFLOAD_PASSES_KERNEL_ACCESSES_H
 
-#include "Kernel/Entry.h"
+#include "Kernel/Unaligned.h"
 
 namespace offload {
 
@@ -21,7 +21,7 @@ struct AccessSite {
   /// Where to go if the iteration cannot go on.
   llvm::BasicBlock *Abandon = nullptr;
   std::optional<unsigned> Lane; ///< Among instances that run in lockstep.
-  llvm::Align Alignment;        ///< If more is known than the source says.
+  llvm::Align Alignment;        ///< If the kernel has tested the address.
 };
 
 class AccessEmitter {
@@ -39,7 +39,7 @@ public:
 
 private:
   llvm::Value *plainAccess(const AccessSite &Site, llvm::Value *Pointer,
-                           llvm::Align Alignment);
+                           Alignments Known);
   llvm::Value *inBuffer(const AccessSite &Site);
   llvm::Value *inSlice(const AccessSite &Site, llvm::Value *Slice);
   llvm::Value *inWindow(const AccessSite &Site);

@@ -1,6 +1,7 @@
 //===- Body.cpp - Copies of statements in a kernel ------------------------===//
 
 #include "Kernel/Body.h"
+#include "Analysis/Alignment.h"
 #include "Analysis/Placeholders.h"
 #include "Analysis/Rewrites.h"
 
@@ -73,10 +74,11 @@ Value *BodyEmitter::copyAccess(Instruction &I) {
     if (E.P.Speculates)
       Offset = B.CreateSelect(B.CreateICmpULE(Offset, B.getInt64(Last)), Offset,
                               B.getInt64(0));
-    Value *Pointer = B.CreatePtrAdd(localFor(*Slot), Offset);
-    if (Stored)
-      return B.CreateAlignedStore(Stored, Pointer, getLoadStoreAlignment(&I));
-    return B.CreateAlignedLoad(I.getType(), Pointer, getLoadStoreAlignment(&I));
+    AllocaInst *Local = localFor(*Slot);
+    return emitAccess(E, getLoadStoreType(&I), B.CreatePtrAdd(Local, Offset),
+                      Stored,
+                      {getLoadStoreAlignment(&I),
+                       std::min(provenAlignment(I, M.U), Local->getAlign())});
   }
 
   const Access &A = *M.accessOf(&I);
@@ -138,6 +140,8 @@ Value *BodyEmitter::copyCall(CallInst &Call) {
                        Callee->getAttributes()),
                    Arguments);
   Copy->copyIRFlags(&Call);
+  if (E.P.Speculates || HasIdleLanes)
+    Copy->dropPoisonGeneratingFlags();
   return Copy;
 }
 

@@ -24,7 +24,11 @@ abi::Word offload::arrayFlags(const Plan &P, unsigned Index) {
   const Array &A = P.M.Arrays[Index];
   const Sharing &Share = P.Shares[Index];
   auto If = [](bool Condition, abi::Word Flag) { return Condition ? Flag : 0; };
-  return If(A.Read, abi::ArrayRead) | If(A.Written, abi::ArrayWritten) |
+  Align Base;
+  for (unsigned Each : A.Accesses)
+    Base = std::max(Base, P.M.Accesses[Each].Alignment);
+  return abi::Word(Log2(Base)) << abi::ArrayAlignShift |
+         If(A.Read, abi::ArrayRead) | If(A.Written, abi::ArrayWritten) |
          If(A.Checked && Share.Kind != Sharing::Private, abi::ArrayChecked) |
          If(Share.Kind == Sharing::Private, abi::ArrayPrivate) |
          If(A.Temporary, abi::ArrayTemporary) |
@@ -144,7 +148,7 @@ Entry::Entry(Plan &P, const KernelPlan &K, Module &Into, Flavor For,
                         ? Next()
                         : fromWord(B, Next(), V->getType());
   for (const KernelPlan::Level &Level : K.Host)
-    Emit.bind(Level.Id, Next());
+    Emit.bind(Level.Id, Steps.emplace_back(Next()));
   for (size_t Axis = 0; Axis < K.Grid.size(); ++Axis) {
     Origins.push_back(Next());
     Extents.push_back(Next());

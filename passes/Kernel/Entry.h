@@ -57,6 +57,8 @@ public:
   ControlArguments Control{};
   /// For each axis, the fastest first.
   llvm::SmallVector<llvm::Value *, 3> Origins, Extents;
+  /// The counters of the host loops; null once one has been removed as dead.
+  llvm::SmallVector<llvm::WeakTrackingVH, 2> Steps;
   llvm::Value *Thread = nullptr; ///< Its index on the first axis.
 
 private:

@@ -58,10 +58,16 @@ static void emitFold(Entry &E, bool IsCounting) {
   Folds.store(Folds.current(), E.Control.Out, E.Thread);
 }
 
+void offload::noteUsedSteps(KernelPlan &K, ArrayRef<WeakTrackingVH> Steps) {
+  for (auto [Index, Step] : enumerate(Steps))
+    if (Step && !Step->use_empty())
+      K.UsedSteps |= uint64_t(1) << Index;
+}
+
 SmallVector<Entries, 0> offload::generateKernels(Plan &P, Module &Into,
                                                  Flavor For, StringRef Prefix) {
   SmallVector<Entries, 0> Result;
-  for (const KernelPlan &K : P.Kernels) {
+  for (KernelPlan &K : P.Kernels) {
     std::string Name = Prefix.str();
     if (P.Kernels.size() > 1)
       Name += "_k" + std::to_string(Result.size());
@@ -73,6 +79,7 @@ SmallVector<Entries, 0> offload::generateKernels(Plan &P, Module &Into,
       Emit(E);
       E.B.CreateRetVoid();
       P.M.U.S.Passes.simplify(*E.F);
+      noteUsedSteps(K, E.Steps);
       Own[Which] = E.F;
     };
     Define(abi::EntryMain, "",

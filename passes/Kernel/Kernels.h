@@ -37,6 +37,10 @@ llvm::SmallVector<Entries, 0> generateKernels(Plan &P, llvm::Module &Into,
                                               Flavor For,
                                               llvm::StringRef Prefix);
 
+/// Adds to KernelPlan::UsedSteps, given a simplified function's copies of the
+/// host loops' counters.
+void noteUsedSteps(KernelPlan &K, llvm::ArrayRef<llvm::WeakTrackingVH> Steps);
+
 /// A fold kernel's state has a word for each phi of each fold, in order, and
 /// then one for a search.
 unsigned stateWords(const Plan &P);

@@ -29,11 +29,13 @@ static Value *startOf(PHINode &Phi, Entry &E) {
 }
 
 States::State States::identity() {
-  // Starting every thread from the best so far changes no minimum.
+  // Starting every thread from the best so far changes no minimum. The identity
+  // of fmin and fmax is NaN, which finite math and traps do not allow.
   State Result;
   for (auto [Phi, F] : zip(Phis, Owners))
-    Result.push_back(F->Combine ? identityOf(*F->Combine, Phi->getType())
-                                : startOf(*Phi, E));
+    Result.push_back(F->Combine && *F->Combine < Operation::FMin
+                         ? identityOf(*F->Combine, Phi->getType())
+                         : startOf(*Phi, E));
   if (E.P.Searches)
     Result.push_back(B.getInt64(INT64_MAX));
   return Result;

@@ -187,6 +187,20 @@ static Error decideSpeculation(Plan &P) {
   return Error::success();
 }
 
+/// In `bins[k] = bins[k] - x`, a kernel takes the identity for the load. So the
+/// flags that promise no wrapping, NaN or infinity no longer hold of the
+/// update.
+static void dropPromisesOfUpdates(Plan &P) {
+  SetVector<Value *> Updates;
+  for (const Access &A : P.M.Accesses)
+    if (!A.Writes && P.Shares[A.Array].Kind == Sharing::Accumulated)
+      Updates.insert(A.Inst);
+  for (size_t Next = 0; Next < Updates.size(); ++Next) {
+    cast<Instruction>(Updates[Next])->dropPoisonGeneratingFlags();
+    Updates.insert(Updates[Next]->user_begin(), Updates[Next]->user_end());
+  }
+}
+
 /// The caller runs the iteration that leaves the loop. In a `do ... while` over
 /// time, that would be a whole sweep.
 static bool leavesAfterSweep(const Scratch &U) {
@@ -222,6 +236,7 @@ Expected<std::unique_ptr<Plan>> Plan::build(Model &M, Goal Aim) {
     return refuse(Reason::SerialPieces);
   if (Error E = decideSpeculation(*P))
     return E;
+  dropPromisesOfUpdates(*P);
 
   for (KernelPlan &K : P->Kernels) {
     boundKernel(M, K);

@@ -42,6 +42,9 @@ struct KernelPlan {
   /// The invariants that it takes, before the host loops and the axes.
   llvm::SmallSetVector<llvm::Value *, 8> Parameters;
   abi::Word Arrays = 0;
+  /// Bit I: some code of the kernel reads the counter of host loop I. It is
+  /// filled in as that code is generated.
+  uint64_t UsedSteps = 0;
 
   /// The instances of a statement in one launch; with Axes of the grid's axes,
   /// counted from the slowest, fixed as well.

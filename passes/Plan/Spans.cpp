@@ -283,6 +283,13 @@ static SlicePlan planSlice(Plan &P, const KernelPlan &K) {
     }
   }
 
+  // Only real launches are sliced. Testing for that would make the function
+  // need the counters of the host loops.
+  isl::set Launched = K.Launches;
+  for (const Atom &A : M.Unknowns->all())
+    if (A.Kind == Atom::Parameter && !K.Parameters.contains(A.Value))
+      Launched = Launched.project_out_param(A.Id);
+
   auto Sliced = [&](unsigned Each) { return Reached.lookup(Each); };
   for (SpanPlan Span : P.Spans) {
     erase_if(Span.Accesses,
@@ -294,6 +301,13 @@ static SlicePlan planSlice(Plan &P, const KernelPlan &K) {
     if ((Span.Flags & abi::SpanExact) && !fillBox(M, Span.Accesses, Sliced))
       Span.Flags &= ~abi::SpanExact;
     measure(M, Span, Sliced);
+    if (!K.Host.empty()) {
+      Span.Bytes.Present = Span.Bytes.Present.gist_params(Launched);
+      for (Box::Side &Side : Span.Bytes.Sides)
+        for (isl::pw_aff *End : {&Side.Least, &Side.Most})
+          *End = isl::manage(
+              isl_pw_aff_gist_params(End->release(), Launched.copy()));
+    }
     Slice.Spans.push_back(Span);
   }
   return Slice;

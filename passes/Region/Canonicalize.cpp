@@ -21,9 +21,6 @@ using namespace offload;
 /// Inlining can turn a call through a pointer into a direct one, so it repeats.
 static constexpr unsigned InliningRounds = 4;
 
-/// A jump is threaded cheaply first, and at any price if markers do not pair.
-static constexpr int UsualThreading = 6, DesperateThreading = 500;
-
 Canonicalizer::~Canonicalizer() {
   for (auto [Original, Copy] : Flattened)
     if (Copy)
@@ -88,7 +85,7 @@ void Canonicalizer::simplify(Function &F) {
           return any_of(Phi.incoming_values(), IsaPred<ConstantInt>);
         });
       }))
-    S.Passes.threadJumps(F, UsualThreading);
+    S.Passes.threadJumps(F, limits::UsualThreading);
 }
 
 Function *Canonicalizer::flattened(Function &Callee) {
@@ -130,7 +127,6 @@ bool Canonicalizer::inlineCall(CallBase &Call) {
   Function *Callee = Call.getCalledFunction();
   if (!Callee || Callee == Call.getFunction() || Call.doesNotReturn() ||
       markerKind(Call) != Marker::None ||
-      Callee->getName().starts_with("offload_") ||
       classifyCall(Call) != CallKind::Unknown)
     return false;
   // Code for the base processor runs on any; clang lists features in order.
@@ -164,7 +160,7 @@ bool Canonicalizer::run(Function &F) {
   F.removeFnAttr(Attribute::OptimizeNone);
   simplify(F);
   if (Regions(F).fault())
-    S.Passes.threadJumps(F, DesperateThreading);
+    S.Passes.threadJumps(F, limits::DesperateThreading);
   if (auto Fault = Regions(F).fault()) {
     Remarks(F).error(Fault->Where, Fault->Message);
     return false;

@@ -1,18 +1,21 @@
 //===- Markers.cpp - The calls that offload.h declares --------------------===//
 
 #include "Region/Markers.h"
+#include "Region/Independence.h"
+#include "Region/Instrumentation.h"
+#include "Region/Regions.h"
+#include "Support/Limits.h"
+#include "Support/Session.h"
 #include "llvm/ADT/SetVector.h"
-#include "llvm/Analysis/LoopInfo.h"
-#include "llvm/Analysis/PostDominators.h"
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 #include "llvm/Transforms/Utils/Local.h"
 
 using namespace llvm;
 using namespace offload;
-
-static constexpr StringLiteral IndependentOption = "offload.independent";
 
 static constexpr std::pair<StringLiteral, Marker> MarkerNames[] = {
     {"enter_gpu", Marker::Enter},
@@ -21,12 +24,33 @@ static constexpr std::pair<StringLiteral, Marker> MarkerNames[] = {
     {"_Z8exit_gpuv", Marker::Exit},
     {"offload_independent", Marker::Independent}};
 
+/// With their parameters: p is a pointer, and i an integer.
+static constexpr std::pair<StringLiteral, StringLiteral> ControlNames[] = {
+    {"offload_map", "pii"},
+    {"offload_unmap", "p"},
+    {"offload_update_host", "pi"},
+    {"offload_update_device", "pi"},
+    {"offload_set_error_handler", "pp"}};
+
+/// Whether the body does nothing, as those in offload.h do. A function that
+/// does something is the user's own, whatever its name.
+static bool isStub(const Function &F) {
+  return F.getReturnType()->isVoidTy() &&
+         none_of(instructions(F), [](const Instruction &I) {
+           if (const auto *Store = dyn_cast<StoreInst>(&I))
+             return !isa<AllocaInst>(Store->getPointerOperand());
+           return I.mayHaveSideEffects() && !isa<IntrinsicInst>(I) &&
+                  !I.hasMetadata(LLVMContext::MD_nosanitize);
+         });
+}
+
 Marker offload::markerKind(const Instruction &I) {
   // A declaration without a prototype gives the call another type.
   if (const auto *Call = dyn_cast<CallBase>(&I))
     if (const auto *Callee = dyn_cast<Function>(Call->getCalledOperand()))
       for (auto [Name, Kind] : MarkerNames)
-        if (Callee->getName() == Name && Call->use_empty())
+        if (Callee->getName() == Name && Call->use_empty() &&
+            Call->arg_empty() && (Callee->isDeclaration() || isStub(*Callee)))
           return Kind;
   return Marker::None;
 }
@@ -41,66 +65,118 @@ static SmallVector<CallBase *> callsTo(Function *Callee) {
   return Calls;
 }
 
-/// The macro expands to a switch whose only statement is the loop.
-static void markNextLoop(CallBase &Call) {
-  auto *Switch = dyn_cast<SwitchInst>(Call.getParent()->getTerminator());
-  if (!Switch)
-    return;
-  DominatorTree Dominators(*Call.getFunction());
-  PostDominatorTree PostDominators(*Call.getFunction());
-  LoopInfo Loops(Dominators);
-  SmallPtrSet<BasicBlock *, 8> Seen;
-  BasicBlock *Block = Switch->getDefaultDest();
-  while (Block && !Loops.isLoopHeader(Block) && Seen.insert(Block).second) {
-    if (auto *Invoke = dyn_cast<InvokeInst>(Block->getTerminator()))
-      Block = Invoke->getNormalDest();
-    else
-      Block = PostDominators.getNode(Block)->getIDom()->getBlock();
-  }
-  Loop *L = Block ? Loops.getLoopFor(Block) : nullptr;
-  if (!L || L->getHeader() != Block || L->contains(&Call))
-    return;
-  LLVMContext &C = Call.getContext();
-  L->setLoopID(makePostTransformationMetadata(
-      C, L->getLoopID(), {},
-      {MDNode::get(C, MDString::get(C, IndependentOption))}));
+static SmallVector<CallBase *> markersIn(Module &M) {
+  SmallVector<CallBase *> Calls;
+  for (auto [Name, Kind] : MarkerNames)
+    append_range(Calls, callsTo(M.getFunction(Name)));
+  erase_if(Calls,
+           [](CallBase *Call) { return markerKind(*Call) == Marker::None; });
+  return Calls;
 }
 
-SmallVector<Function *> offload::exposeMarkers(Module &M) {
+SmallVector<CallBase *> offload::controlCalls(Module &M) {
+  SmallVector<CallBase *> Calls;
+  for (auto [Name, Parameters] : ControlNames) {
+    Function *F = M.getFunction(Name);
+    // offload.h defines them. A file without it may mean a function of its own,
+    // unless it has regions.
+    if (!F || !isStub(*F) || F->arg_size() != Parameters.size() ||
+        (F->isDeclaration() ? markersIn(M).empty() : !F->isWeakForLinker()) ||
+        !all_of(zip(Parameters, F->args()), [](auto Pair) {
+          Type *T = std::get<1>(Pair).getType();
+          return std::get<0>(Pair) == 'p' ? T->isPointerTy() : T->isIntegerTy();
+        }))
+      continue;
+    for (CallBase *Call : callsTo(F))
+      if (Call->getCalledFunction())
+        Calls.push_back(Call);
+  }
+  return Calls;
+}
+
+bool offload::usesOffload(Module &M) {
+  return !markersIn(M).empty() || !controlCalls(M).empty();
+}
+
+static bool mustBeInlined(const Function &F) {
+  return F.hasFnAttribute(Attribute::AlwaysInline) && !F.hasAddressTaken();
+}
+
+/// Whether the function closes each region that it opens, and no other.
+static bool holdsWholeRegions(Function &F, Session &S) {
+  ValueToValueMapTy Map;
+  Function *Copy = CloneFunction(&F, Map);
+  Copy->removeFnAttr(Attribute::OptimizeNone);
+  S.Passes.simplify(*Copy);
+  S.Passes.threadJumps(*Copy, limits::DesperateThreading);
+  bool IsWhole = !Regions(*Copy).fault();
+  Copy->eraseFromParent();
+  return IsWhole;
+}
+
+/// Inlines the calls that Wanted accepts, and adds their callers to Holders.
+static void inlineCallsTo(Function &F, SetVector<Function *> &Holders,
+                          function_ref<bool(CallBase &)> Wanted) {
+  for (CallBase *Call : callsTo(&F)) {
+    Function *Caller = Call->getFunction();
+    InlineFunctionInfo Info;
+    if (Caller != &F && Wanted(*Call) &&
+        InlineFunction(*Call, Info).isSuccess())
+      Holders.insert(Caller);
+  }
+}
+
+SmallVector<Function *> offload::exposeMarkers(Module &M, Session &S) {
+  for (Function &F : M)
+    markAssumedSafeLoops(F);
   SetVector<Function *> Holders;
-  for (auto [Name, Kind] : MarkerNames)
-    for (CallBase *Call : callsTo(M.getFunction(Name))) {
-      if (markerKind(*Call) == Marker::None)
-        continue;
-      if (auto *Invoke = dyn_cast<InvokeInst>(Call))
-        Call = changeToCall(Invoke);
-      if (Kind == Marker::Independent) {
-        markNextLoop(*Call);
-        Call->eraseFromParent();
-        continue;
-      }
-      Call->setCannotDuplicate();
-      Holders.insert(Call->getFunction());
+  for (CallBase *Call : markersIn(M)) {
+    if (auto *Invoke = dyn_cast<InvokeInst>(Call))
+      Call = changeToCall(Invoke);
+    if (markerKind(*Call) == Marker::Independent) {
+      markIndependentLoop(*Call);
+      Call->eraseFromParent();
+      continue;
     }
+    Call->setCannotDuplicate();
+    Holders.insert(Call->getFunction());
+  }
 
   // Only an always_inline function may hold half a pair, as a scope guard's
   // constructor does. Its markers count where they end up.
-  SmallPtrSet<Function *, 16> Result;
+  SmallPtrSet<Function *, 16> Dissolved;
+  for (size_t Next = 0; Next < Holders.size(); ++Next)
+    if (Function *F = Holders[Next];
+        mustBeInlined(*F) && !holdsWholeRegions(*F, S)) {
+      inlineCallsTo(*F, Holders, [](CallBase &) { return true; });
+      Dissolved.insert(F);
+    }
+
+  // One with whole regions is inlined too, so that they see their caller's
+  // constants. But regions cannot nest within a function, so a call from a
+  // function that has some stays a call.
+  constexpr StringLiteral Kept = "offload-may-nest";
+  for (Function *F : Holders)
+    for (Instruction &I : instructions(*F))
+      if (auto *Call = dyn_cast<CallBase>(&I))
+        if (Function *Callee = Call->getCalledFunction();
+            Callee && Callee->hasFnAttribute(Attribute::AlwaysInline))
+          Call->addFnAttr(Attribute::get(M.getContext(), Kept));
   for (size_t Next = 0; Next < Holders.size(); ++Next) {
     Function *F = Holders[Next];
-    if (!F->hasFnAttribute(Attribute::AlwaysInline) || F->hasAddressTaken()) {
-      Result.insert(F);
+    if (!mustBeInlined(*F) || Dissolved.contains(F))
       continue;
-    }
-    for (CallBase *Call : callsTo(F)) {
-      Function *Caller = Call->getFunction();
-      InlineFunctionInfo Info;
-      if (Caller != F && InlineFunction(*Call, Info).isSuccess())
-        Holders.insert(Caller);
-    }
+    if (watchingTool(*F).empty())
+      inlineCallsTo(*F, Holders,
+                    [&](CallBase &Call) { return !Call.hasFnAttr(Kept); });
+    if (F->use_empty() && F->isDiscardableIfUnused())
+      Dissolved.insert(F);
+    else if (F->hasAvailableExternallyLinkage())
+      F->setLinkage(GlobalValue::InternalLinkage);
   }
   return to_vector(make_filter_range(make_pointer_range(M), [&](Function *F) {
-    return Result.contains(F) && !F->hasAvailableExternallyLinkage();
+    return Holders.contains(F) && !Dissolved.contains(F) &&
+           !F->hasAvailableExternallyLinkage();
   }));
 }
 
@@ -108,9 +184,4 @@ void offload::eraseMarkers(Function &F) {
   for (Instruction &I : make_early_inc_range(instructions(F)))
     if (markerKind(I) != Marker::None)
       I.eraseFromParent();
-}
-
-bool offload::isIndependent(const Loop &L) {
-  return findOptionMDForLoop(&L, IndependentOption) ||
-         findOptionMDForLoop(&L, "llvm.loop.parallel_accesses");
 }

@@ -6,27 +6,33 @@
 #include "llvm/ADT/SmallVector.h"
 
 namespace llvm {
+class CallBase;
 class Function;
 class Instruction;
-class Loop;
 class Module;
 } // namespace llvm
 
 namespace offload {
 
+struct Session;
+
 enum class Marker { None, Enter, Exit, Independent };
 
 Marker markerKind(const llvm::Instruction &I);
 
+/// The calls of offload_map and its kin.
+llvm::SmallVector<llvm::CallBase *> controlCalls(llvm::Module &M);
+
+/// Whether the module calls a marker or one of those. A function of the user's
+/// that only shares a name with them does not count.
+bool usesOffload(llvm::Module &M);
+
 /// The functions that hold an enter_gpu or exit_gpu, once scope guards have
 /// been inlined into their users. Markers are plain calls afterwards, and
 /// OFFLOAD_INDEPENDENT has become a property of its loop.
-llvm::SmallVector<llvm::Function *> exposeMarkers(llvm::Module &M);
+llvm::SmallVector<llvm::Function *> exposeMarkers(llvm::Module &M, Session &S);
 
 void eraseMarkers(llvm::Function &F);
-
-/// Whether the user vouches that the loop's iterations are independent.
-bool isIndependent(const llvm::Loop &L);
 
 } // namespace offload
 

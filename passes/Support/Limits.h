@@ -29,6 +29,10 @@ constexpr unsigned ScheduledStatements = 24;
 constexpr unsigned InlinedCallee = 30000;
 constexpr unsigned InlinedTotal = 300000;
 
+/// Instructions that may be duplicated to thread one jump: few at first, and
+/// many if the markers do not pair otherwise.
+constexpr int UsualThreading = 6, DesperateThreading = 500;
+
 } // namespace offload::limits
 
 #endif // OFFLOAD_PASSES_SUPPORT_LIMITS_H

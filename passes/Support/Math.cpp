@@ -68,6 +68,10 @@ StringRef offload::mathName(const CallBase &Call) {
     return Entry != End && (T->isFloatTy() || T->isDoubleTy()) ? Entry->first()
                                                                : "";
   }
+  // math.h declares its functions nothrow, and so does clang for its builtins.
+  // ISO C leaves names such as exp10 to the user, and libm has no powi.
+  if (!Callee->doesNotThrow() || Name.starts_with("powi"))
+    return "";
   auto Entry = Find(Name);
   bool Single = Entry == End && Name.consume_back("f");
   if (Single)

@@ -13,6 +13,7 @@ struct Options {
   bool Spirv = true;
   bool Cpu = true;
   bool StrictFp = false;
+  bool Optimizes = true; ///< False at -O0.
   std::string SaveTemps;
   std::string Libdevice;
   std::string SpirvTranslator; ///< Empty for LLVM's own back end.

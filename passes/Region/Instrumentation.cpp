@@ -1,0 +1,20 @@
+//===- Instrumentation.cpp - Tools that must see every step ---------------===//
+
+#include "Region/Instrumentation.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/Module.h"
+
+using namespace llvm;
+
+StringRef offload::watchingTool(const Function &F) {
+  if (F.hasFnAttribute(Attribute::SanitizeMemory))
+    return "MemorySanitizer";
+  // clang names the data files here, and a later pass adds the counters.
+  if (F.getParent()->getNamedMetadata("llvm.gcov") &&
+      !F.hasFnAttribute(Attribute::NoProfile))
+    return "coverage";
+  if (any_of(instructions(F), IsaPred<InstrProfInstBase>))
+    return "profiling or coverage";
+  return "";
+}
