@@ -12,11 +12,15 @@
 #include "Host/Dispatch.h"
 #include "Host/Explain.h"
 #include "Host/Images.h"
+#include "Host/Pacing.h"
+#include "Host/Watched.h"
 #include "Region/Canonicalize.h"
+#include "Region/Instrumentation.h"
 #include "Region/Markers.h"
 #include "Region/Regions.h"
 #include "Support/Math.h"
 #include "Support/Source.h"
+#include "llvm/Transforms/Utils/Cloning.h"
 
 using namespace llvm;
 using namespace offload;
@@ -35,6 +39,7 @@ struct Unit {
 struct Fate {
   bool HasUnit = false;
   bool HasSerial = false;
+  bool HasLongUnit = false; ///< Not all of its units are UnitSite::IsShort.
 };
 
 /// A loop is tried once for itself, and again in the copies that stand by for
@@ -55,6 +60,7 @@ private:
   Fate offload(BasicBlock *Header, Attempt Try);
   Fate offloadChildren(BasicBlock *Header, Attempt Try);
   Fate replace(BasicBlock *Header, Unit &U, Attempt Try);
+  void pace(BasicBlock *Header, StringRef Reason, Attempt Try);
   Loop &loopAt(BasicBlock *Header);
   void print(Stage At, Loop &L, function_ref<void(raw_ostream &)> Write);
 
@@ -118,6 +124,26 @@ Expected<Unit> FunctionOffloader::prepare(Loop &L, Attempt Try) {
   return U;
 }
 
+/// Whether the nest has a few iterations in all, as one over x, y and z has.
+static bool isShort(const Plan &P) {
+  constexpr int64_t FewIterations = 16;
+  int64_t Iterations = 1;
+  return all_of(P.Costs, [&](const LoopCost &Cost) {
+    std::optional<int64_t> Last =
+        Cost.LastCount.is_null() ? std::nullopt : constantValue(Cost.LastCount);
+    return Last && *Last < FewIterations &&
+           (Iterations *= *Last + 1) <= FewIterations;
+  });
+}
+
+void FunctionOffloader::pace(BasicBlock *Header, StringRef Reason,
+                             Attempt Try) {
+  if (Last != Stage::All)
+    return;
+  paceLoop(H, loopAt(Header), Dominators, Loops, Reason, Try.Standby);
+  Stale = true;
+}
+
 Fate FunctionOffloader::replace(BasicBlock *Header, Unit &U, Attempt Try) {
   constexpr unsigned MostStandbys = 2;
   const Plan &P = *U.How;
@@ -128,7 +154,10 @@ Fate FunctionOffloader::replace(BasicBlock *Header, Unit &U, Attempt Try) {
       P.Costs.size() << Try.Standby <= MostLoopsForStandby &&
       (P.InnerIfNarrow || P.SplitIfNarrow || P.InnerIfFailed))
     Inner = copyLoop(loopAt(Header));
-  dispatch(H, loopAt(Header), *U.Copy, Inner);
+  UnitSite Site =
+      dispatch(H, loopAt(Header), *U.Copy, Inner, hasScalarResults(P));
+  Site.Standby = Try.Standby;
+  Site.IsShort = isShort(P);
   Stale = true;
 
   if (Inner) {
@@ -137,15 +166,18 @@ Fate FunctionOffloader::replace(BasicBlock *Header, Unit &U, Attempt Try) {
         P.SplitIfNarrow
             ? offload(Inner->Header, {MostStandbys, Plan::Goal::SplitSums})
             : offloadChildren(Inner->Header, {Try.Standby + 1});
-    Policy.IfNarrow = (P.InnerIfNarrow || P.SplitIfNarrow) && Other.HasUnit &&
-                      !Other.HasSerial;
-    Policy.IfFailed = P.InnerIfFailed && Other.HasUnit;
+    Policy.IfNarrow = (P.InnerIfNarrow || P.SplitIfNarrow) &&
+                      Other.HasLongUnit && !Other.HasSerial;
+    Policy.IfFailed = P.InnerIfFailed && Other.HasLongUnit;
     if (!Other.HasUnit)
       Serial.truncate(Before);
+    else if (!P.SplitIfNarrow && (Policy.IfNarrow || Policy.IfFailed))
+      pace(Inner->Header, "", {Try.Standby + 1});
   }
-  emitUnitEntry(*U.How, U.Code, Policy, H.RT, H.F);
+  Site.Record = emitUnitEntry(*U.How, U.Code, Policy, H.RT, H.F);
+  H.Units.push_back(Site);
   U.Copy->release();
-  return {true, false};
+  return {true, false, !Site.IsShort};
 }
 
 Fate FunctionOffloader::offloadChildren(BasicBlock *Header, Attempt Try) {
@@ -154,7 +186,8 @@ Fate FunctionOffloader::offloadChildren(BasicBlock *Header, Attempt Try) {
   for (BasicBlock *Child :
        to_vector(map_range(loopAt(Header).getSubLoops(), HeaderOf))) {
     Fate One = offload(Child, {Try.Standby});
-    All = {All.HasUnit || One.HasUnit, All.HasSerial || One.HasSerial};
+    All = {All.HasUnit || One.HasUnit, All.HasSerial || One.HasSerial,
+           All.HasLongUnit || One.HasLongUnit};
   }
   return All;
 }
@@ -175,8 +208,10 @@ Fate FunctionOffloader::offload(BasicBlock *Header, Attempt Try) {
   Fate Inside = offloadChildren(Header, Try);
   if (!Try.Standby)
     Inside.HasUnit ? Tell.drives(Where, Why) : Tell.refused(Where, Why);
-  if (Inside.HasUnit)
+  if (Inside.HasUnit) {
+    pace(Header, Why.tag(), Try);
     return Inside;
+  }
   Serial.truncate(Before);
   Serial.push_back({Header, Why});
   return {false, true};
@@ -212,6 +247,7 @@ void FunctionOffloader::run() {
     H.RT.call(B, "serial_loop",
               {H.Frame, H.RT.site(L.getStartLoc(), H.F, Why.tag())});
   }
+  markLastUnits(H);
   insertCoherence(H);
 }
 
@@ -225,10 +261,24 @@ PreservedAnalyses OffloadPass::run(Module &M, ModuleAnalysisManager &) {
   Session S;
   S.Opts.Optimizes = Optimizes;
   SmallVector<Function *> Holders = exposeMarkers(M, S);
+  SmallVector<std::tuple<Function *, Function *, bool>> Watched;
   {
     // All at once, so that each is inlined into the others as it was written.
     Canonicalizer Simplifier(S);
-    erase_if(Holders, [&](Function *F) { return !Simplifier.run(*F); });
+    erase_if(Holders, [&](Function *F) {
+      if (Last != Stage::All || watchingTool(*F).empty())
+        return !Simplifier.run(*F);
+      // Inlining or merging blocks would already falsify the tool's findings.
+      ValueToValueMapTy Map;
+      Function *Copy = CloneFunction(F, Map);
+      Watched.push_back({F, Copy, Simplifier.run(*Copy)});
+      return true;
+    });
+  }
+  for (auto [F, Copy, IsPaired] : Watched) {
+    if (IsPaired)
+      leaveSerial(*F, *Copy, watchingTool(*F), S, RT);
+    Copy->eraseFromParent();
   }
   S.save(M, "canonical.ll", [&](raw_ostream &OS) { OS << M; });
   for (Function *F : Holders)

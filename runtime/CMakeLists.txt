@@ -21,9 +21,11 @@ set(core_sources
   core/Journal.cpp
   core/Lane.cpp
   core/Launcher.cpp
+  core/LibraryCalls.cpp
   core/Mappings.cpp
   core/Meter.cpp
   core/Mirror.cpp
+  core/Pacing.cpp
   core/Pipelining.cpp
   core/Placement.cpp
   core/Records.cpp

@@ -103,16 +103,73 @@ static bool fitsInWord(Type *T) {
          (T->isIntegerTy() && T->getIntegerBitWidth() <= 64);
 }
 
-static Value *readCell(Scratch &U, Type *T, Value *Address, bool Written) {
+/// Whether the place is in a variable that is too small to have a page of its
+/// own, which the program could protect.
+static bool isInSmallVariable(const Place &P, const Scratch &U) {
+  constexpr uint64_t PageBytes = 4096;
+  Place Outside(U.inCaller(P.Pointer), P.Size, U.layout());
+  int64_t Offset = P.Offset + Outside.Offset;
+  bool MayBeNull = false, MayBeFreed = false;
+  uint64_t Bytes = Outside.Pointer->getPointerDereferenceableBytes(
+      U.layout(), MayBeNull, MayBeFreed);
+  return isa<AllocaInst, GlobalVariable>(Outside.Pointer) && !MayBeNull &&
+         Bytes < PageBytes && Offset >= 0 && uint64_t(Offset + P.Size) <= Bytes;
+}
+
+static bool dependsOnCell(Value *Address) {
+  SetVector<Value *> Seen;
+  Seen.insert(Address);
+  for (size_t Next = 0; Next < Seen.size(); ++Next)
+    if (auto *I = dyn_cast<Instruction>(Seen[Next]))
+      Seen.insert(I->op_begin(), I->op_end());
+  return any_of(Seen, IsaPred<LoadInst>);
+}
+
+/// Finds out whether the serial code is sure to make the access.
+static Readable readability(Instruction &For, const Place &P, Scratch &U) {
+  Loop &Root = U.root();
+  auto Follows = [&](const Instruction &I) {
+    return I.getParent() == For.getParent()
+               ? !I.comesBefore(&For)
+               : U.Dominators.dominates(For.getParent(), I.getParent());
+  };
+  if (U.SkipsTests || !Follows(*Root.getLoopLatch()->getTerminator()))
+    return Readable::Maybe;
+  // An earlier store might change the pointer that leads here. The overlap test
+  // would see that, but too late.
+  bool IsIndirect = dependsOnCell(P.Pointer);
+  Readable Result = Readable::Always;
+  for (BasicBlock *Block : Root.blocks())
+    for (Instruction &I : *Block) {
+      if (Follows(I))
+        break;
+      bool Leaves = I.isTerminator() && Root.isLoopExiting(Block);
+      if (Leaves && Block == Root.getHeader())
+        Result = Readable::IfEntered;
+      else if (Leaves || placeholderKind(I) == Placeholder::Check ||
+               (IsIndirect && isa<StoreInst, MemIntrinsic>(I)))
+        return Readable::Maybe;
+    }
+  return Result;
+}
+
+static Value *readCell(Scratch &U, Type *T, Value *Address, Instruction *For,
+                       bool Written) {
   IRBuilder<> B(U.prologue().getTerminator());
+  uint64_t Bytes = U.layout().getTypeStoreSize(T);
+  Place P(Address, Bytes, U.layout());
+  Readable When = isInSmallVariable(P, U) ? Readable::Always
+                  : For                   ? readability(*For, P, U)
+                                          : Readable::Maybe;
   createPlaceholder(B, Placeholder::Cell,
-                    {Address, B.getInt64(U.layout().getTypeStoreSize(T)),
-                     B.getInt1(Written)});
+                    {Address, B.getInt64(Bytes), B.getInt1(Written),
+                     B.getInt32(unsigned(When))});
   return B.CreateAlignedLoad(T, Address, Align(1));
 }
 
-Value *offload::loadCell(Scratch &U, Type *T, Value *Address) {
-  return readCell(U, T, Address, /*Written=*/false);
+Value *offload::loadCell(Scratch &U, Type *T, Value *Address,
+                         Instruction *For) {
+  return readCell(U, T, Address, For, /*Written=*/false);
 }
 
 void offload::makeDivisionSafe(Instruction &Division) {
@@ -187,7 +244,7 @@ static bool hoistLoads(Scratch &U) {
         Written.sweep(Address, P) ||
         (Load->getType()->isPointerTy() && Tables.contains(Base)))
       continue;
-    Value *Cell = loadCell(U, Load->getType(), Address);
+    Value *Cell = loadCell(U, Load->getType(), Address, Load);
     cast<Instruction>(Cell)->setDebugLoc(Load->getDebugLoc());
     Load->replaceAllUsesWith(Cell);
     Load->eraseFromParent();
@@ -247,7 +304,7 @@ bool offload::promoteCells(Scratch &U) {
 
     IRBuilder<> B(&U.prologue(), U.prologue().begin());
     Value *Slot = B.CreateAlloca(T);
-    Value *Initial = readCell(U, T, Address, /*Written=*/true);
+    Value *Initial = readCell(U, T, Address, Accesses[0], /*Written=*/true);
     cast<Instruction>(Initial)->setDebugLoc((*Store)->getDebugLoc());
     B.SetInsertPoint(U.prologue().getTerminator());
     B.CreateStore(Initial, Slot);

@@ -189,8 +189,8 @@ bool offload::assumeEqualRows(Scratch &U) {
     IRBuilder<> B(U.prologue().getTerminator());
     Type *Word = B.getInt64Ty();
     Value *Before = B.CreatePtrAdd(First, B.getInt64(-8));
-    Value *Length =
-        B.CreateSub(loadCell(U, Word, First), loadCell(U, Word, Before));
+    Value *Length = B.CreateSub(loadCell(U, Word, First, End),
+                                loadCell(U, Word, Before, End));
 
     B.SetInsertPoint(End);
     // The model refuses a table that is written, so all loads of a row agree.

@@ -148,6 +148,16 @@ Value *MathLowering::lower(StringRef Name) {
   return math(Name == "scalbn" ? "ldexp" : Name, Arguments);
 }
 
+/// Whether the serial code will really call a function that another file could
+/// define. It may not even link with one that LLVM expands or folds.
+static bool mayBeReplaced(CallInst &Call, Value *Lowered) {
+  if (isa<IntrinsicInst>(Call) || mathName(Call).empty())
+    return false;
+  return Call.isNoBuiltin() || (!all_of(Call.args(), IsaPred<Constant>) &&
+                                (!Lowered || (isa<CallInst>(Lowered) &&
+                                              !isa<IntrinsicInst>(Lowered))));
+}
+
 void offload::lowerMath(Scratch &U) {
   for (Instruction &I : make_early_inc_range(instructions(U.function()))) {
     Value *Result = nullptr;
@@ -165,6 +175,8 @@ void offload::lowerMath(Scratch &U) {
       Result = MathLowering(*Call).lower(Name);
     else
       continue;
+    if (Callee && mayBeReplaced(*Call, Result))
+      U.MathFunctions.insert(Callee);
     if (Result)
       I.replaceAllUsesWith(Result);
     I.eraseFromParent();

@@ -28,8 +28,8 @@ enum class Placeholder {
   Iteration,
   /// (i1 holds), in the prologue: the guard fails unless it holds.
   Require,
-  /// (ptr, i64 bytes, i1 written), in the prologue: memory that the loop
-  /// accessed and the host now does.
+  /// (ptr, i64 bytes, i1 written, i32 Readable), in the prologue: memory that
+  /// the loop accessed and the host now does.
   Cell,
   /// (i64 bytes) -> ptr, in the prologue: memory that each iteration allocates.
   Temporary,
@@ -43,6 +43,14 @@ enum class CheckKind {
   Output, ///< A message, after which the program goes on.
   Ragged, ///< Rows of different lengths.
   Value,  ///< A value that the device code does not handle.
+};
+
+/// When the host can read a cell without the risk of a fault that the serial
+/// code does not have.
+enum class Readable {
+  Maybe,
+  IfEntered, ///< If the outermost loop has a first iteration.
+  Always,
 };
 
 Placeholder placeholderKind(const llvm::Value &V);

@@ -45,8 +45,10 @@ void makeDivisionSafe(llvm::Instruction &Division);
 /// Keeps each written cell in a register, for the host to store afterwards.
 bool promoteCells(Scratch &U);
 
-/// Reads a cell at the end of the prologue.
-llvm::Value *loadCell(Scratch &U, llvm::Type *T, llvm::Value *Address);
+/// Reads a cell at the end of the prologue. For, if given, is an access whose
+/// first execution touches the same object.
+llvm::Value *loadCell(Scratch &U, llvm::Type *T, llvm::Value *Address,
+                      llvm::Instruction *For = nullptr);
 
 /// Makes memory that is allocated and freed in one iteration a Temporary.
 bool findTemporaries(Scratch &U);

@@ -10,8 +10,9 @@
 using namespace llvm;
 using namespace offload;
 
-/// `sum += x` has become one call with two results. With the sum on its own,
-/// the loop is a scan whose running value is tested for overflow.
+/// Each signed operation has become a call with two results. With the plain
+/// result on its own, bounds and subscripts are arithmetic again, and `sum +=
+/// x` is a scan whose running value is tested for overflow.
 static void separateResult(WithOverflowInst &Call) {
   Value *Plain = nullptr;
   for (User *Use : make_early_inc_range(Call.users())) {
@@ -43,13 +44,6 @@ static void lowerFortified(CallInst &Call, LibFunc Which, Scratch &U) {
   U.HasRarePaths = true;
 }
 
-/// Whether the arithmetic is on a value that the outermost loop carries, and
-/// adds something else to it than a constant.
-static bool mayAccumulate(WithOverflowInst &Call) {
-  return any_of(Call.args(), IsaPred<PHINode>) &&
-         none_of(Call.args(), IsaPred<Constant>);
-}
-
 void offload::lowerSafetyChecks(Scratch &U) {
   Function &F = U.function();
   TargetLibraryInfoImpl Facts{Triple(F.getParent()->getTargetTriple())};
@@ -61,8 +55,7 @@ void offload::lowerSafetyChecks(Scratch &U) {
     if (!Callee)
       continue;
     if (auto *Checked = dyn_cast<WithOverflowInst>(Call)) {
-      if (mayAccumulate(*Checked))
-        separateResult(*Checked);
+      separateResult(*Checked);
     } else if (Callee->getIntrinsicID() == Intrinsic::objectsize) {
       Call->replaceAllUsesWith(lowerObjectSizeCall(cast<IntrinsicInst>(Call),
                                                    U.layout(), &Library,

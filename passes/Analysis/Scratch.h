@@ -4,6 +4,7 @@
 #define OFFLOAD_PASSES_ANALYSIS_SCRATCH_H
 
 #include "Support/Session.h"
+#include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/AssumptionCache.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/PostDominators.h"
@@ -71,6 +72,9 @@ public:
   llvm::StructType *ResultsType = nullptr;  ///< A field for each header phi.
   llvm::DebugLoc Location;
   std::string OutputFunction; ///< The first that a Check stands for.
+  /// What the kernels' math functions stand for. The guard tests that these are
+  /// libm's.
+  llvm::SmallSetVector<llvm::Function *, 2> MathFunctions;
   bool HasRarePaths = false;
   bool SkipsTests = false; ///< It runs code that a test used to guard.
 

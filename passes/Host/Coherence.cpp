@@ -2,11 +2,12 @@
 
 #include "Host/Coherence.h"
 #include "Analysis/Scratch.h"
+#include "Region/Instrumentation.h"
 #include "Region/KnownCalls.h"
 #include "Region/Markers.h"
 #include "Region/Regions.h"
 #include "Support/Compat.h"
-#include "Support/Source.h"
+#include "Support/Limits.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/MDBuilder.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
@@ -15,32 +16,17 @@
 using namespace llvm;
 using namespace offload;
 
-HostFunction::HostFunction(Function &F, Session &S, Runtime &RT)
-    : F(F), S(S), RT(RT) {
-  IRBuilder<> B(&F.getEntryBlock(), F.getEntryBlock().begin());
-  Frame = B.CreateAlloca(ArrayType::get(B.getInt64Ty(), sizeof(abi::Frame) / 8),
-                         nullptr, "offload.frame");
-  B.SetInsertPointPastAllocas(&F);
-  B.CreateStore(B.getInt64(0), Frame);
-  Own.insert(Frame);
-}
-
-void HostFunction::ifResident(Instruction *Before,
-                              function_ref<void(IRBuilder<> &)> Then) {
-  IRBuilder<> B(Before);
-  Value *Resident = B.CreateIsNotNull(B.CreateLoad(B.getInt64Ty(), Frame));
-  B.SetInsertPoint(
-      SplitBlockAndInsertIfThen(Resident, Before->getIterator(), false));
-  Then(B);
-}
-
-void HostFunction::flush(Instruction *Before) {
-  ifResident(Before, [&](IRBuilder<> &B) {
-    RT.call(B, "flush", {Frame, RT.site(Before->getDebugLoc(), F)});
-  });
-}
-
 namespace {
+
+/// A load, a store, or one side of a short memcpy, such as a struct's copy.
+struct Touch {
+  Instruction *Inst;
+  unsigned Operand; ///< The address.
+  uint64_t Bytes;
+  bool Writes;
+
+  Value *address() const { return Inst->getOperand(Operand); }
+};
 
 class Instrumenter {
 public:
@@ -51,24 +37,29 @@ public:
 private:
   /// A range that is asked for once, before a loop.
   struct Hoisted {
-    Instruction *Before, *Access;
+    Instruction *Before;
+    Touch Access;
     Value *Begin, *Bytes;
   };
 
   bool holdsUnit(const Loop &L) const;
+  bool isOurs(const CallBase &Call) const;
+  bool isOpaque(const Instruction &I) const;
   bool needsCalls(Instruction &I);
   bool mayBeShared(const Value *Pointer);
+  SmallVector<Touch, 2> touchesOf(Instruction &I);
+  bool hasTooManyRequests(Loop &L, ScalarEvolution &SE);
   void versionLoops();
-  bool hoist(Instruction &Access, Loop &Outermost, LoopInfo &Loops,
+  bool hoist(const Touch &Access, Loop &Outermost, LoopInfo &Loops,
              ScalarEvolution &SE);
   void acquire(Instruction *Before, Instruction &For, Value *Begin,
                Value *Bytes, bool Writes);
-  void acquireThroughWindow(Instruction &Access, Instruction *Reset);
+  void acquireThroughWindow(const Touch &Access, Instruction *Reset);
   void instrumentCall(CallBase &Call, bool InLoop);
   void instrumentIntrinsic(IntrinsicInst &Call);
   void instrumentAllocation(CallBase &Call, CallKind Kind);
   void flushOnUnwind(CallInst &Call);
-  void lowerMarkers(Regions &Found);
+  void surround(Instruction &Opaque, bool Flush);
 
   HostFunction &H;
   Runtime &RT;
@@ -100,6 +91,25 @@ bool Instrumenter::mayBeShared(const Value *Pointer) {
   return Known->second;
 }
 
+bool Instrumenter::isOurs(const CallBase &Call) const {
+  Function *Callee = Call.getCalledFunction();
+  return Callee && (H.UnitEntries.contains(Callee) ||
+                    is_contained({"__offload_serial_loop", "__offload_pace",
+                                  "__offload_sample", "__offload_verify",
+                                  "__offload_flush"},
+                                 Callee->getName()));
+}
+
+/// Whether it may run code that we cannot see, or wait for a thread that does.
+bool Instrumenter::isOpaque(const Instruction &I) const {
+  const auto *Call = dyn_cast<CallBase>(&I);
+  if (!Call)
+    return I.isAtomic();
+  return isa<CallInst, InvokeInst>(Call) && !isa<IntrinsicInst>(Call) &&
+         markerKind(I) == Marker::None && !isOurs(*Call) &&
+         classifyCall(*Call) == CallKind::Unknown;
+}
+
 bool Instrumenter::needsCalls(Instruction &I) {
   if (H.Current.contains(I.getParent()) || markerKind(I) != Marker::None)
     return false;
@@ -113,22 +123,59 @@ bool Instrumenter::needsCalls(Instruction &I) {
   if (I.isLifetimeStartOrEnd())
     return Call->getIntrinsicID() == Intrinsic::lifetime_end &&
            mayBeShared(lifetimeObject(*Call));
-  Function *Callee = Call->getCalledFunction();
-  if (Callee && (H.UnitEntries.contains(Callee) ||
-                 is_contained({"__offload_serial_loop", "__offload_verify",
-                               "__offload_flush"},
-                              Callee->getName())))
+  if (isOurs(*Call) ||
+      (isa<IntrinsicInst>(Call) && Call->onlyAccessesInaccessibleMemory() &&
+       !Call->doesNotReturn()))
     return false;
   CallKind Kind = classifyCall(*Call);
   return Call->getIntrinsicID() == Intrinsic::stackrestore ||
          (Kind != CallKind::Harmless &&
-          (Kind != CallKind::Math || any_of(Call->args(), [](Value *V) {
-             return V->getType()->isPointerTy();
-           })));
+          (Kind != CallKind::Math || Call->isNoBuiltin() ||
+           any_of(Call->args(),
+                  [](Value *V) { return V->getType()->isPointerTy(); })));
 }
 
-/// A loop without units cannot put anything on a device. If nothing is there
-/// when it starts, it runs exactly as written.
+static constexpr uint64_t SmallMove = 256;
+
+/// Empty unless the instruction is a plain access.
+SmallVector<Touch, 2> Instrumenter::touchesOf(Instruction &I) {
+  if (I.isAtomic() || I.isVolatile())
+    return {};
+  if (isa<LoadInst, StoreInst>(I))
+    return {{&I, isa<StoreInst>(I),
+             Layout.getTypeStoreSize(getLoadStoreType(&I)), isa<StoreInst>(I)}};
+  auto *Move = dyn_cast<MemIntrinsic>(&I);
+  auto *Length = Move ? dyn_cast<ConstantInt>(Move->getLength()) : nullptr;
+  if (!Length || Length->isZero() || Length->getZExtValue() > SmallMove)
+    return {};
+  SmallVector<Touch, 2> Sides{{&I, 0, Length->getZExtValue(), true}};
+  if (isa<MemTransferInst>(Move))
+    Sides.push_back({&I, 1, Length->getZExtValue(), false});
+  return Sides;
+}
+
+/// Each access at a place that depends on data carries a window through the
+/// loop, and the time that LLVM needs for those grows much faster than their
+/// number.
+bool Instrumenter::hasTooManyRequests(Loop &L, ScalarEvolution &SE) {
+  unsigned Requests = 0, Scattered = 0;
+  for (BasicBlock *Block : L.blocks())
+    for (Instruction &I : *Block) {
+      if (!needsCalls(I))
+        continue;
+      for (const Touch &Access : touchesOf(I)) {
+        const SCEV *Address = SE.getSCEV(Access.address());
+        Scattered +=
+            !isa<SCEVAddRecExpr>(Address) && !SE.isLoopInvariant(Address, &L);
+      }
+      if (++Requests > limits::HostRequests || Scattered > limits::HostWindows)
+        return true;
+    }
+  return false;
+}
+
+/// A loop without units leaves nothing on a device. If nothing is there when it
+/// starts, it runs exactly as written.
 void Instrumenter::versionLoops() {
   H.S.Passes.normalizeLoops(F);
   Regions Found(F);
@@ -142,6 +189,17 @@ void Instrumenter::versionLoops() {
           return any_of(*Block, [&](Instruction &I) { return needsCalls(I); });
         }))
       Chosen.push_back(L);
+  SmallVector<Instruction *> Flushes;
+  {
+    Evolution Of(F, Dominators, Loops);
+    erase_if(Chosen, [&](Loop *L) {
+      if (!hasTooManyRequests(*L, Of.SE))
+        return false;
+      Flushes.push_back(L->getLoopPreheader()->getTerminator());
+      H.Current.insert(L->block_begin(), L->block_end());
+      return true;
+    });
+  }
   for (Loop *L : Chosen) {
     Instruction *Jump = L->getLoopPreheader()->getTerminator();
     LoopCopy Careful = copyLoop(*L);
@@ -151,20 +209,22 @@ void Instrumenter::versionLoops() {
                    L->getHeader(), Careful.Entry);
     Jump->eraseFromParent();
   }
+  for (Instruction *Jump : Flushes)
+    H.flush(Jump);
   H.S.Passes.normalizeLoops(F);
 }
 
 /// Plans one request for all that the access touches, outside as many loops as
 /// their trip counts allow.
-bool Instrumenter::hoist(Instruction &Access, Loop &Outermost, LoopInfo &Loops,
+bool Instrumenter::hoist(const Touch &Access, Loop &Outermost, LoopInfo &Loops,
                          ScalarEvolution &SE) {
-  const SCEV *Least = SE.getSCEV(getLoadStorePointerOperand(&Access));
+  const SCEV *Least = SE.getSCEV(Access.address());
+  BasicBlock *Block = Access.Inst->getParent();
   Type *Word = SE.getEffectiveSCEVType(Least->getType());
-  const SCEV *Bytes =
-      SE.getConstant(Word, Layout.getTypeStoreSize(getLoadStoreType(&Access)));
+  const SCEV *Bytes = SE.getConstant(Word, Access.Bytes);
   SCEVExpander Expander = makeExpander(SE);
   Instruction *Before = nullptr;
-  for (Loop *L = Loops.getLoopFor(Access.getParent()); Outermost.contains(L);
+  for (Loop *L = Loops.getLoopFor(Block); Outermost.contains(L);
        L = L->getParentLoop()) {
     const SCEV *First = Least, *Length = Bytes;
     if (!SE.isLoopInvariant(Least, L)) {
@@ -180,8 +240,7 @@ bool Instrumenter::hoist(Instruction &Access, Loop &Outermost, LoopInfo &Loops,
         break;
       Trips = SE.getTruncateOrZeroExtend(Trips, Word);
       const SCEV *One = SE.getOne(Word);
-      if (L->getExitingBlock() == L->getHeader() &&
-          Access.getParent() != L->getHeader())
+      if (L->getExitingBlock() == L->getHeader() && Block != L->getHeader())
         Trips = SE.getMinusSCEV(SE.getUMaxExpr(Trips, One), One);
       const SCEV *Reach = SE.getMulExpr(Step, Trips);
       First = SE.getAddExpr(Walk->getStart(),
@@ -200,7 +259,7 @@ bool Instrumenter::hoist(Instruction &Access, Loop &Outermost, LoopInfo &Loops,
     Before = At;
   }
   if (Before)
-    Ranges.push_back({Before, &Access,
+    Ranges.push_back({Before, Access,
                       Expander.expandCodeFor(Least, nullptr, Before),
                       Expander.expandCodeFor(Bytes, nullptr, Before)});
   return Before;
@@ -222,7 +281,7 @@ void Instrumenter::acquire(Instruction *Before, Instruction &For, Value *Begin,
 
 /// Remembers, from Reset on, the widest range around the address that is
 /// current.
-void Instrumenter::acquireThroughWindow(Instruction &Access,
+void Instrumenter::acquireThroughWindow(const Touch &Access,
                                         Instruction *Reset) {
   IRBuilder<> B(&F.getEntryBlock(), F.getEntryBlock().begin());
   Type *Word = B.getInt64Ty();
@@ -231,19 +290,19 @@ void Instrumenter::acquireThroughWindow(Instruction &Access,
   B.CreateStore(B.getInt64(0), Begin);
   B.CreateStore(B.getInt64(0), Starts);
 
-  B.SetInsertPoint(&Access);
-  Value *Address = getLoadStorePointerOperand(&Access);
-  uint64_t Bytes = Layout.getTypeStoreSize(getLoadStoreType(&Access));
+  B.SetInsertPoint(Access.Inst);
+  Value *Address = Access.address();
+  uint64_t Bytes = Access.Bytes;
   Value *Distance =
       B.CreateSub(B.CreatePtrToInt(Address, Word), B.CreateLoad(Word, Begin));
   B.SetInsertPoint(SplitBlockAndInsertIfThen(
       B.CreateICmpUGE(Distance, B.CreateLoad(Word, Starts)),
-      Access.getIterator(), false,
+      Access.Inst->getIterator(), false,
       MDBuilder(F.getContext()).createUnlikelyBranchWeights()));
   Value *Window = RT.call(B, "acquire_window",
                           {H.Frame, Address, B.getInt64(Bytes),
-                           B.getInt64(modeFor(isa<StoreInst>(Access))),
-                           RT.site(Access.getDebugLoc(), F)},
+                           B.getInt64(modeFor(Access.Writes)),
+                           RT.site(Access.Inst->getDebugLoc(), F)},
                           StructType::get(Word, Word));
   B.CreateStore(B.CreateExtractValue(Window, 0), Begin);
   B.CreateStore(B.CreateBinaryIntrinsic(Intrinsic::usub_sat,
@@ -269,14 +328,32 @@ void Instrumenter::flushOnUnwind(CallInst &Call) {
   changeToInvokeAndSplitBasicBlock(&Call, Cleanup);
 }
 
+/// Where the program goes on when the instruction has completed.
+static Instruction *pointAfter(Instruction &I) {
+  auto *Invoke = dyn_cast<InvokeInst>(&I);
+  if (!Invoke)
+    return I.getNextNode();
+  return SplitBlockPredecessors(Invoke->getNormalDest(), Invoke->getParent(),
+                                "")
+      ->getTerminator();
+}
+
+/// Unknown code may protect pages, and its regions may leave mapped data on a
+/// device. Code that has already asked for its memory needs that flushed.
+void Instrumenter::surround(Instruction &Opaque, bool Flush) {
+  IRBuilder<> B(&Opaque);
+  if (!H.Units.empty())
+    B.CreateStore(B.getInt64(0),
+                  H.inFrame(B, offsetof(abi::Frame, KnowsPages)));
+  if (!isOpaque(Opaque) ||
+      isa_and_nonnull<UnreachableInst>(Opaque.getNextNode()))
+    return;
+  H.resume(pointAfter(Opaque), Opaque.getDebugLoc(), Flush);
+}
+
 /// A new block may sit where freed memory, still known to a device, used to be.
 void Instrumenter::instrumentAllocation(CallBase &Call, CallKind Kind) {
-  Instruction *After = Call.getNextNode();
-  if (auto *Invoke = dyn_cast<InvokeInst>(&Call))
-    After =
-        SplitBlockPredecessors(Invoke->getNormalDest(), Invoke->getParent(), "")
-            ->getTerminator();
-  H.ifResident(After, [&](IRBuilder<> &B) {
+  H.ifResident(pointAfter(Call), [&](IRBuilder<> &B) {
     Value *Bytes = Call.getArgOperand(Kind == CallKind::Allocate ? 0 : 1);
     if (Kind == CallKind::AllocateZeros)
       Bytes = B.CreateMul(Bytes, Call.getArgOperand(0));
@@ -302,10 +379,16 @@ void Instrumenter::instrumentIntrinsic(IntrinsicInst &Call) {
 }
 
 void Instrumenter::instrumentCall(CallBase &Call, bool InLoop) {
-  constexpr uint64_t SmallMove = 256;
   CallKind Kind = classifyCall(Call);
   auto Argument = [&](unsigned Index) { return Call.getArgOperand(Index); };
   auto Site = [&] { return RT.site(Call.getDebugLoc(), F); };
+  if (std::optional<LibraryCall> Named = asLibraryCall(Call))
+    H.ifResident(&Call, [&](IRBuilder<> &B) {
+      RT.call(B, "library_call",
+              {H.Frame, Named->Callee ? Named->Callee : RT.null(),
+               B.getInt64(Named->Use),
+               Named->Stream ? Named->Stream : RT.null(), Site()});
+    });
   switch (Kind) {
   case CallKind::Unknown:
     return H.flush(&Call);
@@ -363,35 +446,19 @@ void Instrumenter::instrumentCall(CallBase &Call, bool InLoop) {
     flushOnUnwind(cast<CallInst>(Call));
 }
 
-void Instrumenter::lowerMarkers(Regions &Found) {
-  for (Instruction *Call : concat<Instruction *>(Found.Enters, Found.Exits)) {
-    IRBuilder<> B(Call);
-    auto [File, Line] = sourceLine(Call->getDebugLoc(), F);
-    if (markerKind(*Call) == Marker::Exit)
-      RT.call(B, "exit", H.Frame);
-    else
-      RT.call(B, "enter",
-              {H.Frame,
-               RT.record({RT.word(abi::AbiVersion), RT.text(File),
-                          RT.word(Line), RT.text(sourceName(F)), RT.null()},
-                         /*Writable=*/true)});
-    Call->eraseFromParent();
-  }
-}
-
 void Instrumenter::run() {
   versionLoops();
   Regions Found(F);
-  // For each instruction, where its outermost loop without units is entered.
-  SmallVector<std::pair<Instruction *, Instruction *>> Pending;
+  // Each with the place where its outermost loop without units is entered.
+  SmallVector<std::pair<Touch, Instruction *>> Accesses;
+  SmallVector<std::pair<Instruction *, Instruction *>> Others;
+  // Each with whether the code after it has asked for its memory beforehand.
+  SmallVector<std::pair<Instruction *, bool>> Opaque;
   SmallVector<BasicBlock *> Pads;
   {
     DominatorTree Dominators(F);
     LoopInfo Loops(Dominators);
-    TargetLibraryInfoImpl Facts{Triple(RT.M.getTargetTriple())};
-    TargetLibraryInfo Library(Facts);
-    AssumptionCache Assumptions(F);
-    ScalarEvolution SE(F, Library, Assumptions, Dominators, Loops);
+    Evolution Of(F, Dominators, Loops);
     for (BasicBlock &Block : F) {
       if (Block.isLandingPad() && Found.followsUnwinding(&Block))
         Pads.push_back(&Block);
@@ -402,42 +469,59 @@ void Instrumenter::run() {
            L && L->getLoopPreheader() && Found.contains(*L) && !holdsUnit(*L);
            L = L->getParentLoop())
         Outermost = L;
+      Instruction *LoopEntry =
+          Outermost ? Outermost->getLoopPreheader()->getTerminator() : nullptr;
       for (Instruction *I : to_vector(make_pointer_range(Block))) {
-        bool IsPlain =
-            isa<LoadInst, StoreInst>(I) && !I->isAtomic() && !I->isVolatile();
-        if (needsCalls(*I) &&
-            !(IsPlain && Outermost && hoist(*I, *Outermost, Loops, SE)))
-          Pending.push_back(
-              {I, Outermost ? Outermost->getLoopPreheader()->getTerminator()
-                            : nullptr});
+        auto *Call = dyn_cast<CallBase>(I);
+        if (isOpaque(*I) ||
+            (Call && is_contained({CallKind::Deallocate, CallKind::Reallocate},
+                                  classifyCall(*Call))))
+          Opaque.push_back({I, Outermost || H.Current.contains(&Block)});
+        if (!needsCalls(*I))
+          continue;
+        SmallVector<Touch, 2> Touches = touchesOf(*I);
+        if (Touches.empty())
+          Others.push_back({I, LoopEntry});
+        for (const Touch &Access : Touches)
+          if (mayBeShared(Access.address()) &&
+              !(Outermost && hoist(Access, *Outermost, Loops, Of.SE)))
+            Accesses.push_back({Access, LoopEntry});
       }
     }
   }
 
-  for (BasicBlock *Pad : Pads)
-    H.flush(&*Pad->getFirstInsertionPt());
-  for (Hoisted &Range : Ranges)
-    acquire(Range.Before, *Range.Access, Range.Begin, Range.Bytes,
-            isa<StoreInst>(Range.Access));
-  for (auto [I, LoopEntry] : Pending) {
+  for (BasicBlock *Pad : Pads) {
+    Instruction *First = &*Pad->getFirstInsertionPt();
+    H.resume(First, First->getDebugLoc(), /*Flush=*/false);
+    H.flush(First);
+  }
+  // Before any request goes in front of the instructions that follow these.
+  for (auto [I, HasAsked] : Opaque)
+    surround(*I, HasAsked);
+  for (auto [I, LoopEntry] : Others)
     if (auto *Call = dyn_cast<CallBase>(I))
       instrumentCall(*Call, LoopEntry);
-    else if (!isa<LoadInst, StoreInst>(I) || I->isAtomic() || I->isVolatile())
-      H.flush(I);
-    else if (LoopEntry)
-      acquireThroughWindow(*I, LoopEntry);
     else
-      acquire(I, *I, getLoadStorePointerOperand(I),
-              RT.word(Layout.getTypeStoreSize(getLoadStoreType(I))),
-              isa<StoreInst>(I));
-  }
-  lowerMarkers(Found);
+      H.flush(I);
+  for (Hoisted &Range : Ranges)
+    acquire(Range.Before, *Range.Access.Inst, Range.Begin, Range.Bytes,
+            Range.Access.Writes);
+  for (auto [Access, LoopEntry] : Accesses)
+    if (LoopEntry)
+      acquireThroughWindow(Access, LoopEntry);
+    else
+      acquire(Access.Inst, *Access.Inst, Access.address(),
+              RT.word(Access.Bytes), Access.Writes);
+  for (Instruction *Call : concat<Instruction *>(Found.Enters, Found.Exits))
+    H.lowerMarker(Call);
 }
 
 void offload::insertCoherence(HostFunction &H) { Instrumenter(H).run(); }
 
 void offload::redirectControls(Runtime &RT) {
   for (CallBase *Call : controlCalls(RT.M)) {
+    if (!canCallRuntime(*Call->getFunction()))
+      continue;
     if (auto *Invoke = dyn_cast<InvokeInst>(Call))
       Call = changeToCall(Invoke);
     StringRef Name = Call->getCalledFunction()->getName();

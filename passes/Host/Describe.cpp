@@ -9,19 +9,53 @@ using namespace offload;
 
 using Fields = SmallVector<Constant *, 32>;
 
-static abi::ElementKind elementOf(const Model &M, const Array &A) {
-  Type *T = getLoadStoreType(M.Accesses[A.Accesses[0]].Inst);
-  if (any_of(A.Accesses, [&](unsigned Each) {
-        return getLoadStoreType(M.Accesses[Each].Inst) != T;
-      }))
-    return abi::Bytes;
+abi::ElementKind offload::elementKind(Type *T) {
   if (T->isFloatingPointTy())
     return T->isFloatTy() ? abi::Float32 : abi::Float64;
   if (T->isIntegerTy(16))
     return abi::Int16;
-  return T->isIntegerTy(32)   ? abi::Int32
-         : T->isIntegerTy(64) ? abi::Int64
-                              : abi::Bytes;
+  if (T->isIntegerTy(32))
+    return abi::Int32;
+  return T->isIntegerTy(64) || T->isPointerTy() ? abi::Int64 : abi::Bytes;
+}
+
+static abi::ElementKind elementOf(const Model &M, const Array &A) {
+  Type *T = getLoadStoreType(M.Accesses[A.Accesses[0]].Inst);
+  return all_of(A.Accesses,
+                [&](unsigned Each) {
+                  return getLoadStoreType(M.Accesses[Each].Inst) == T;
+                })
+             ? elementKind(T)
+             : abi::Bytes;
+}
+
+/// The abi::Field records: where floats are stored among other things, as in a
+/// struct, or in an array that memset has cleared.
+static Fields describeFields(const Model &M, Runtime &RT) {
+  std::set<std::array<abi::Word, 4>> Found;
+  for (const Access &A : M.Accesses) {
+    Type *T = getLoadStoreType(A.Inst);
+    if (!A.Writes || !T->isFloatingPointTy() ||
+        elementOf(M, M.Arrays[A.Array]) != abi::Bytes)
+      continue;
+    int64_t Offset = A.Offset.constantTerm();
+    int64_t Period =
+        A.Offset.isConstant() ? 0 : std::abs((A.Offset - Offset).content());
+    // A row has no base that the runtime knows, and a pitch in bytes no period.
+    if (A.Table || !A.Offset.isValid() || (Period && Period < A.Bytes)) {
+      Period = A.Bytes;
+      Offset = 0;
+    }
+    if (Period)
+      Offset = (Offset % Period + Period) % Period;
+    Found.insert(
+        {A.Array, elementKind(T), abi::Word(Offset), abi::Word(Period)});
+  }
+  Fields Result;
+  for (const auto &Field : Found)
+    for (abi::Word Number : Field)
+      Result.push_back(RT.word(Number));
+  return Result;
 }
 
 static abi::Word fillPattern(const Sharing &Share) {
@@ -101,9 +135,9 @@ static bool ignoresDenormals(const Function &F) {
          });
 }
 
-Constant *offload::describeUnit(Plan &P, const Images &Code,
-                                ArrayRef<Cell> Cells, InnerPolicy Inner,
-                                Runtime &RT, const Function &Caller) {
+GlobalVariable *offload::describeUnit(Plan &P, const Images &Code,
+                                      ArrayRef<Cell> Cells, InnerPolicy Inner,
+                                      Runtime &RT, const Function &Caller) {
   Model &M = P.M;
   Fields Arrays, Spans;
   abi::Word NumArrays = 0, NumSpans = 0;
@@ -147,6 +181,8 @@ Constant *offload::describeUnit(Plan &P, const Images &Code,
       none_of(P.Kernels,
               [](KernelPlan &K) { return !K.Scattered && K.Grid.size() > 1; }))
     Flags |= abi::UnitScattered;
+  if (P.Searches)
+    Flags |= abi::UnitSearches;
   if (Inner.IfFailed)
     Flags |= abi::UnitHasInner;
   if (M.U.S.Opts.StrictFp)
@@ -157,13 +193,37 @@ Constant *offload::describeUnit(Plan &P, const Images &Code,
     return Bytes.empty() ? RT.null() : RT.text(Bytes);
   };
   auto [File, Line] = sourceLine(M.U.Location, Caller);
+  Fields Reals = describeFields(M, RT);
   Constant *Kernels = RT.record(describeKernels(P, Code, RT, Caller));
-  return RT.record(
-      {RT.word(abi::AbiVersion), RT.text(File), RT.word(Line),
-       RT.word(Code.Hash), RT.word(Flags), RT.word(NumArrays),
-       RT.record(Arrays), RT.word(NumSpans), RT.record(Spans),
-       RT.word(P.Kernels.size()), Kernels, emitDriver(P, RT, Caller),
-       Image(Code.Ptx), Image(Code.Spirv), RT.word(Code.Spirv.size()),
-       Image(Code.TiledSpirv), RT.word(Code.TiledSpirv.size()), RT.null()},
-      /*Writable=*/true);
+  return RT.record({RT.word(abi::AbiVersion),
+                    RT.text(File),
+                    RT.word(Line),
+                    RT.word(Code.Hash),
+                    RT.word(Flags),
+                    RT.word(NumArrays),
+                    RT.record(Arrays),
+                    RT.word(NumSpans),
+                    RT.record(Spans),
+                    RT.word(P.Kernels.size()),
+                    Kernels,
+                    emitDriver(P, RT, Caller),
+                    Image(Code.Ptx),
+                    Image(Code.Spirv),
+                    RT.word(Code.Spirv.size()),
+                    Image(Code.TiledSpirv),
+                    RT.word(Code.TiledSpirv.size()),
+                    RT.null(),
+                    RT.word(Reals.size() * 8 / sizeof(abi::Field)),
+                    RT.record(Reals)},
+                   /*Writable=*/true);
+}
+
+void offload::addUnitFlag(GlobalVariable &Unit, abi::UnitFlags Flag) {
+  auto *Old = cast<ConstantStruct>(Unit.getInitializer());
+  Fields Words(map_range(Old->operands(),
+                         [](Use &Word) { return cast<Constant>(Word); }));
+  Constant *&Flags = Words[offsetof(abi::Unit, Flags) / 8];
+  Flags = ConstantInt::get(Flags->getType(),
+                           cast<ConstantInt>(Flags)->getZExtValue() | Flag);
+  Unit.setInitializer(ConstantStruct::get(Old->getType(), Words));
 }

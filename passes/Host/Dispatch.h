@@ -10,9 +10,12 @@ namespace offload {
 
 /// Calls the scratch function before the loop, and then goes on by its outcome:
 /// to the loop as written, to its last iteration alone, or to Inner if there is
-/// one.
-void dispatch(HostFunction &H, llvm::Loop &L, Scratch &U,
-              const std::optional<LoopCopy> &Inner);
+/// one. With HasScalars, a further copy of the loop serves OFFLOAD_VERIFY.
+UnitSite dispatch(HostFunction &H, llvm::Loop &L, Scratch &U,
+                  const std::optional<LoopCopy> &Inner, bool HasScalars);
+
+/// Sets abi::UnitEndsRegion, once all units are in place.
+void markLastUnits(HostFunction &H);
 
 } // namespace offload
 

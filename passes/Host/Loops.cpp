@@ -16,7 +16,7 @@ static LoopCopy copyBlocks(Loop &L, ArrayRef<BasicBlock *> Blocks,
              *Nowhere = BasicBlock::Create(C, "", &F);
   new UnreachableInst(C, Nowhere);
   Map[L.getLoopPreheader()] = Entry;
-  SmallVector<BasicBlock *> Copies;
+  SmallVector<BasicBlock *, 0> Copies;
   for (BasicBlock *Block : Blocks) {
     Copies.push_back(CloneBasicBlock(Block, Map, "", &F));
     Map[Block] = Copies.back();
@@ -38,18 +38,27 @@ static LoopCopy copyBlocks(Loop &L, ArrayRef<BasicBlock *> Blocks,
         Copy->getTerminator()->setSuccessor(Index, Nowhere);
     }
   remapInstructionsInBlocks(Copies, Map);
-  // A copy gets coherence calls, so it could not honour a request to vectorise.
-  for (BasicBlock *Copy : Copies)
-    if (MDNode *Id = Copy->getTerminator()->getMetadata(LLVMContext::MD_loop))
-      Copy->getTerminator()->setMetadata(
+  return {Entry, Header, Copies};
+}
+
+/// A loop with runtime calls in it could not honour a request to vectorise.
+static LoopCopy withoutHints(LoopCopy Copy) {
+  for (BasicBlock *Block : Copy.Blocks)
+    if (MDNode *Id = Block->getTerminator()->getMetadata(LLVMContext::MD_loop))
+      Block->getTerminator()->setMetadata(
           LLVMContext::MD_loop,
           makePostTransformationMetadata(
-              C, Id, {"llvm.loop.vectorize.", "llvm.loop.distribute."}, {}));
-  return {Entry, Header};
+              Block->getContext(), Id,
+              {"llvm.loop.vectorize.", "llvm.loop.distribute."}, {}));
+  return Copy;
+}
+
+LoopCopy offload::copyLoopWithHints(Loop &L) {
+  return copyBlocks(L, L.getBlocks(), true);
 }
 
 LoopCopy offload::copyLoop(Loop &L) {
-  return copyBlocks(L, L.getBlocks(), true);
+  return withoutHints(copyLoopWithHints(L));
 }
 
 LoopCopy offload::copyLastIteration(Loop &L) {
@@ -67,7 +76,7 @@ LoopCopy offload::copyLastIteration(Loop &L) {
       if (Pad->isEHPad() && L.contains(Pad))
         Blocks.insert(Pad);
   }
-  return copyBlocks(L, Blocks.getArrayRef(), false);
+  return withoutHints(copyBlocks(L, Blocks.getArrayRef(), false));
 }
 
 bool offload::doesNothing(const Loop &L) {

@@ -47,14 +47,23 @@ std::array<llvm::Value *, 6> emitSpan(Emitter &Emit, const SpanPlan &Span);
 /// The abi::Unit. Its arrays are the model's, one for each written cell, and
 /// one for all the others. Its spans are the plan's, then one for each
 /// temporary, and one for each cell.
-llvm::Constant *describeUnit(Plan &P, const Images &Code,
-                             llvm::ArrayRef<Cell> Cells, InnerPolicy Inner,
-                             Runtime &RT, const llvm::Function &Caller);
+llvm::GlobalVariable *describeUnit(Plan &P, const Images &Code,
+                                   llvm::ArrayRef<Cell> Cells,
+                                   InnerPolicy Inner, Runtime &RT,
+                                   const llvm::Function &Caller);
+
+void addUnitFlag(llvm::GlobalVariable &Unit, abi::UnitFlags Flag);
+
+abi::ElementKind elementKind(llvm::Type *T);
+
+/// Whether the kernels compute scalars, which OFFLOAD_VERIFY compares.
+bool hasScalarResults(const Plan &P);
 
 /// Replaces the scratch function's nest by the guard and the call of the
-/// runtime. The function then returns an abi::Outcome.
-void emitUnitEntry(Plan &P, const Images &Code, InnerPolicy Inner, Runtime &RT,
-                   const llvm::Function &Caller);
+/// runtime. The function then returns an abi::Outcome. Gives the abi::Unit.
+llvm::GlobalVariable *emitUnitEntry(Plan &P, const Images &Code,
+                                    InnerPolicy Inner, Runtime &RT,
+                                    const llvm::Function &Caller);
 
 } // namespace offload
 

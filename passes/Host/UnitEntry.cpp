@@ -2,7 +2,9 @@
 
 #include "Analysis/Placeholders.h"
 #include "Host/Guard.h"
+#include "Host/Prologue.h"
 #include "Host/Unit.h"
+#include "Support/Source.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/Transforms/Utils/Local.h"
 
@@ -16,9 +18,10 @@ public:
   EntryWriter(Plan &P, InnerPolicy Inner, Runtime &RT, const Function &Caller)
       : P(P), U(P.M.U), F(U.function()), Inner(Inner), RT(RT), Caller(Caller),
         B(F.getContext()), Frame(F.getArg(Scratch::FrameArgument)),
-        Emit(B, *P.M.Unknowns, [this](Value *V) { return frozen(V); }) {}
+        Emit(B, *P.M.Unknowns, [this](Value *V) { return frozen(V); }),
+        Start(U, RT, Caller) {}
 
-  void run(const Images &Code);
+  GlobalVariable *run(const Images &Code);
 
 private:
   Value *frozen(Value *V);
@@ -26,9 +29,11 @@ private:
   void declineIf(Value *Condition, StringRef Reason);
   Value *emitSpans();
   Value *emitInitialState();
-  void emitFinalValues(Value *Trips, Value *State);
-  Value *peek(Value *Address, Type *T, const DebugLoc &Where);
-  void lowerPlaceholders();
+  void emitFinalValues(Value *Trips, Value *State, Value *Outcome);
+  void refuseTraps();
+  void expect(CallInst &Result, Value *Work);
+  void store(CallInst &Result);
+  void lowerResults(Value *Outcome, Value *Work);
 
   Plan &P;
   Scratch &U;
@@ -39,7 +44,8 @@ private:
   IRBuilder<> B;
   Value *Frame;
   Emitter Emit;
-  Constant *Unit = nullptr;
+  Prologue Start;
+  GlobalVariable *Unit = nullptr;
   SmallVector<Cell> Cells;
   DenseMap<Value *, Value *> Frozen;
 };
@@ -59,11 +65,10 @@ void EntryWriter::returnIf(Value *Condition, abi::Outcome Outcome) {
 }
 
 void EntryWriter::declineIf(Value *Condition, StringRef Reason) {
-  if (Inner.IfFailed)
-    return returnIf(Condition, abi::RunInner);
   Emit.when(Condition, [&] {
-    RT.call(B, "decline", {Frame, Unit, RT.text(Reason)});
-    B.CreateRet(B.getInt64(abi::RunSerial));
+    RT.call(B, Inner.IfFailed ? "decline_outer" : "decline",
+            {Frame, Unit, RT.text(Reason)});
+    B.CreateRet(B.getInt64(Inner.IfFailed ? abi::RunInner : abi::RunSerial));
   });
 }
 
@@ -97,7 +102,7 @@ Value *EntryWriter::emitInitialState() {
 }
 
 /// Gives the epilogue the header's phis as they are when the loop ends.
-void EntryWriter::emitFinalValues(Value *Trips, Value *State) {
+void EntryWriter::emitFinalValues(Value *Trips, Value *State, Value *Outcome) {
   Type *Word = B.getInt64Ty();
   uint64_t Position = 0;
   auto Next = [&] {
@@ -122,60 +127,90 @@ void EntryWriter::emitFinalValues(Value *Trips, Value *State) {
   }
   for (auto [Phi, Final] : Finals)
     Phi->replaceAllUsesWith(Final);
-  Epilogue->getTerminator()->setOperand(0, B.getInt64(abi::RunDone));
+  Epilogue->getTerminator()->setOperand(0, Outcome);
   B.CreateBr(Epilogue);
 }
 
-Value *EntryWriter::peek(Value *Address, Type *T, const DebugLoc &Where) {
-  Value *Word = storeWords(B, B.getInt64(0));
-  RT.call(B, "peek",
-          {Frame, Word, B.CreateFreeze(Address),
-           B.getInt64(U.layout().getTypeStoreSize(T)),
-           RT.site(Where ? Where : U.Location, Caller)},
-          B.getInt64Ty());
-  return B.CreateLoad(T, Word);
+static bool isCell(const CallInst &Result) {
+  return cast<ConstantInt>(Result.getArgOperand(1))->isOne();
 }
 
-void EntryWriter::lowerPlaceholders() {
-  for (Instruction &I : make_early_inc_range(U.prologue())) {
-    I.dropPoisonGeneratingFlags();
-    B.SetInsertPoint(&I);
-    if (isa<LoadInst>(I))
-      I.replaceAllUsesWith(peek(I.getOperand(0), I.getType(), I.getDebugLoc()));
-    else if (placeholderKind(I) == Placeholder::Temporary)
-      I.replaceAllUsesWith(RT.null());
-    else if (placeholderKind(I) == Placeholder::None)
-      continue;
-    I.eraseFromParent();
+/// Tells OFFLOAD_VERIFY what the device made of a scalar.
+void EntryWriter::expect(CallInst &Result, Value *Work) {
+  Value *Address = Result.getArgOperand(0), *V = Result.getArgOperand(2);
+  std::string Name;
+  if (isCell(Result))
+    Name = sourceName(*Address, Result.getDebugLoc());
+  bool Rounds = any_of(P.M.Folds, [](const Fold &Each) {
+    return Each.Combine == Operation::FAdd ||
+           Each.Combine == Operation::FMultiply;
+  });
+  constexpr uint64_t InstructionsForTerm = 4;
+  RT.call(B, "expect",
+          {Frame, RT.text(Name.empty() ? "a variable" : Name), Address,
+           toWord(B, B.CreateFreeze(V)), B.getInt64(elementKind(V->getType())),
+           Rounds ? B.CreateUDiv(Work, B.getInt64(InstructionsForTerm))
+                  : B.getInt64(0)});
+}
+
+void EntryWriter::store(CallInst &Result) {
+  Value *Address = Result.getArgOperand(0), *V = Result.getArgOperand(2);
+  if (isCell(Result)) {
+    // The loop may never have stored to it, and then neither may we.
+    Value *Old = Start.peek(B, Address, V->getType(), Result.getDebugLoc());
+    B.SetInsertPoint(SplitBlockAndInsertIfThen(
+        B.CreateICmpNE(toWord(B, Old), toWord(B, B.CreateFreeze(V))),
+        B.GetInsertPoint(), false));
+    RT.call(B, "acquire",
+            {Frame, Address,
+             B.getInt64(U.layout().getTypeStoreSize(V->getType())),
+             B.getInt64(abi::ModeRead | abi::ModeWrite),
+             RT.site(U.Location, Caller)});
   }
+  B.CreateAlignedStore(V, Address, Align(1));
+}
+
+void EntryWriter::lowerResults(Value *Outcome, Value *Work) {
   for (CallInst *Result : placeholders(F, Placeholder::Result)) {
-    Value *Address = Result->getArgOperand(0), *V = Result->getArgOperand(2);
     B.SetInsertPoint(Result);
-    if (cast<ConstantInt>(Result->getArgOperand(1))->isOne()) {
-      // The loop may never have stored to it, and then neither may we.
-      Value *Old = peek(Address, V->getType(), Result->getDebugLoc());
-      B.SetInsertPoint(SplitBlockAndInsertIfThen(
-          B.CreateICmpNE(toWord(B, Old), toWord(B, B.CreateFreeze(V))),
-          Result->getIterator(), false));
-      RT.call(B, "acquire",
-              {Frame, Address,
-               B.getInt64(U.layout().getTypeStoreSize(V->getType())),
-               B.getInt64(abi::ModeRead | abi::ModeWrite),
-               RT.site(U.Location, Caller)});
-    }
-    B.CreateAlignedStore(V, Address, Align(1));
+    Instruction *Done = nullptr, *Aside = nullptr;
+    SplitBlockAndInsertIfThenElse(
+        B.CreateICmpEQ(Outcome, B.getInt64(abi::RunDone)),
+        Result->getIterator(), &Done, &Aside);
+    B.SetInsertPoint(Done);
+    store(*Result);
+    B.SetInsertPoint(Aside);
+    if (hasScalarResults(P))
+      expect(*Result, Work);
     Result->eraseFromParent();
   }
 }
 
-void EntryWriter::run(const Images &Code) {
+/// `if (d != 0) x[i] /= 1 / d` divides in the prologue whatever d is. So with
+/// traps on, the function returns before it does anything else.
+void EntryWriter::refuseTraps() {
+  B.SetInsertPointPastAllocas(&F);
+  Value *Traps = B.CreateIsNotNull(RT.call(B, "traps", {}, B.getInt64Ty()));
+  Instruction *End = SplitBlockAndInsertIfThen(Traps, B.GetInsertPoint(),
+                                               /*Unreachable=*/true);
+  B.SetInsertPoint(End);
+  Value *Wanted = B.CreateIsNotNull(RT.call(
+      B, "consider", {Frame, Unit, B.getInt64(INT64_MAX)}, B.getInt64Ty()));
+  B.SetInsertPoint(
+      SplitBlockAndInsertIfThen(Wanted, End->getIterator(), false));
+  RT.call(B, "decline", {Frame, Unit, RT.text("floating-point-mode")});
+  ReplaceInstWithInst(
+      End, ReturnInst::Create(F.getContext(), B.getInt64(abi::RunSerial)));
+}
+
+GlobalVariable *EntryWriter::run(const Images &Code) {
   for (CallInst *C : placeholders(F, Placeholder::Cell))
     Cells.push_back({C->getArgOperand(0),
                      cast<ConstantInt>(C->getArgOperand(1))->getZExtValue(),
                      cast<ConstantInt>(C->getArgOperand(2))->isOne()});
   Unit = describeUnit(P, Code, Cells, Inner, RT, Caller);
-  BasicBlock *Start = BasicBlock::Create(F.getContext(), "guard", &F);
-  B.SetInsertPoint(Start);
+  BasicBlock *Guard = BasicBlock::Create(F.getContext(), "guard", &F);
+  B.SetInsertPoint(Guard);
 
   // Small runs should leave early, so the estimates come before the guard. If
   // they overflow, the guard will fail too.
@@ -187,6 +222,11 @@ void EntryWriter::run(const Images &Code) {
                RT.call(B, "consider", {Frame, Unit, Work}, B.getInt64Ty())),
            abi::RunSerial);
 
+  BasicBlock *Late = B.GetInsertBlock();
+  for (Function *Math : U.MathFunctions)
+    declineIf(
+        B.CreateIsNotNull(RT.call(B, "is_replaced", Math, B.getInt64Ty())),
+        "replaced-function");
   for (CallInst *Required : placeholders(F, Placeholder::Require))
     declineIf(B.CreateNot(frozen(Required->getArgOperand(0))), "loop-step");
   Value *Wraps = emitIndicesWrap(Emit, P), *Trips = emitTrips(Emit, P);
@@ -195,6 +235,7 @@ void EntryWriter::run(const Images &Code) {
   Value *Spans = emitSpans();
   declineIf(B.CreateOr(Wraps, Emit.overflowed()), "index-overflow");
   returnIf(B.CreateIsNull(Trips), abi::RunDone);
+  declineIf(Start.hasUnreadable(B), "unreadable-memory");
   declineIf(Overlaps, "overlapping-rows");
   declineIf(Depends, "dependence-at-these-sizes");
 
@@ -211,21 +252,31 @@ void EntryWriter::run(const Images &Code) {
       storeWords(B, {storeWords(B, Bases), Spans, storeWords(B, Parameters),
                      State, Work, emitItems(Emit, P), emitLaunches(Emit, P)});
   Value *Outcome = RT.call(B, "run", {Frame, Unit, Call}, B.getInt64Ty());
-  Emit.when(B.CreateICmpNE(Outcome, B.getInt64(abi::RunDone)),
+  Emit.when(B.CreateAnd(B.CreateICmpNE(Outcome, B.getInt64(abi::RunDone)),
+                        B.CreateICmpNE(Outcome, B.getInt64(abi::RunVerify))),
             [&] { B.CreateRet(Outcome); });
-  emitFinalValues(Trips, State);
+  emitFinalValues(Trips, State, Outcome);
 
   U.Evolution.reset();
-  U.prologue().getTerminator()->setSuccessor(0, Start);
-  removeUnreachableBlocks(F);
-  lowerPlaceholders();
+  U.prologue().getTerminator()->setSuccessor(0, Guard);
+  EliminateUnreachableBlocks(F);
+  Start.lower(Late);
+  lowerResults(Outcome, Work);
+  if (Start.computesWithFloats())
+    refuseTraps();
   for (Instruction &I : instructions(F))
     I.setDebugLoc({});
   F.setDoesNotThrow();
   U.S.Passes.simplify(F);
+  return Unit;
 }
 
-void offload::emitUnitEntry(Plan &P, const Images &Code, InnerPolicy Inner,
-                            Runtime &RT, const Function &Caller) {
-  EntryWriter(P, Inner, RT, Caller).run(Code);
+bool offload::hasScalarResults(const Plan &P) {
+  return !P.M.Folds.empty() || P.Searches;
+}
+
+GlobalVariable *offload::emitUnitEntry(Plan &P, const Images &Code,
+                                       InnerPolicy Inner, Runtime &RT,
+                                       const Function &Caller) {
+  return EntryWriter(P, Inner, RT, Caller).run(Code);
 }

@@ -7,8 +7,12 @@
 
 using namespace llvm;
 
+bool offload::canCallRuntime(const Function &F) {
+  return !F.hasFnAttribute(Attribute::SanitizeMemory);
+}
+
 StringRef offload::watchingTool(const Function &F) {
-  if (F.hasFnAttribute(Attribute::SanitizeMemory))
+  if (!canCallRuntime(F))
     return "MemorySanitizer";
   // clang names the data files here, and a later pass adds the counters.
   if (F.getParent()->getNamedMetadata("llvm.gcov") &&

@@ -15,6 +15,10 @@ namespace offload {
 /// kernel, or an empty string. Kernels keep no counts and no shadow memory.
 llvm::StringRef watchingTool(const llvm::Function &F);
 
+/// False under MemorySanitizer, which takes all that the runtime writes to be
+/// uninitialised.
+bool canCallRuntime(const llvm::Function &F);
+
 } // namespace offload
 
 #endif // OFFLOAD_PASSES_REGION_INSTRUMENTATION_H

@@ -3,8 +3,10 @@
 #include "Region/KnownCalls.h"
 #include "Support/Math.h"
 #include "llvm/ADT/StringSwitch.h"
+#include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/Module.h"
 
 using namespace llvm;
 using namespace offload;
@@ -107,12 +109,20 @@ static CallKind classifyByName(StringRef Name) {
     return CallKind::Random;
   if (Among({"clock", "omp_get_wtime", "abs", "labs", "llabs",
              "_ZNSt6chrono3_V212steady_clock3nowEv",
-             "_ZNSt6chrono3_V212system_clock3nowEv"}))
-    return CallKind::Harmless;
-  if (Among({"strlen", "strcmp", "memcmp", "bcmp", "time", "clock_gettime",
-             "gettimeofday", "timespec_get"}))
+             "_ZNSt6chrono3_V212system_clock3nowEv", "strlen", "strcmp",
+             "memcmp", "bcmp", "time", "clock_gettime", "gettimeofday",
+             "timespec_get"}))
     return CallKind::Inspect;
   return CallKind::Unknown;
+}
+
+/// A function of the user's may have a library's name and other parameters.
+static bool contradictsLibrary(const Function &F) {
+  static const TargetLibraryInfoImpl Library{
+      Triple(F.getParent()->getTargetTriple())};
+  LibFunc Which = NotLibFunc;
+  return Library.getLibFunc(F.getName(), Which) &&
+         !Library.getLibFunc(F, Which);
 }
 
 CallKind offload::classifyCall(const CallBase &Call) {
@@ -134,6 +144,8 @@ CallKind offload::classifyCall(const CallBase &Call) {
       return CallKind::Harmless;
 
   StringRef Name = Callee->getName();
+  if (contradictsLibrary(*Callee))
+    return CallKind::Unknown;
   if (!Callee->hasLocalLinkage() && isOutput(Call, Name))
     return CallKind::Output;
   if (isMersenneTwister(Name))
@@ -147,6 +159,33 @@ CallKind offload::classifyCall(const CallBase &Call) {
       return CallKind::Harmless;
   }
   return CallKind::Unknown;
+}
+
+std::optional<LibraryCall> offload::asLibraryCall(const CallBase &Call) {
+  CallKind Kind = classifyCall(Call);
+  Function *Callee = Call.getCalledFunction();
+  // The runtime looks at a deallocator when it releases the block. LLVM itself
+  // trusts libm's names, unless it is told not to.
+  if (is_contained(
+          {CallKind::Unknown, CallKind::Harmless, CallKind::Deallocate},
+          Kind) ||
+      Callee->isIntrinsic() || isMersenneTwister(Callee->getName()) ||
+      (Kind == CallKind::Math && !Call.isNoBuiltin()))
+    return std::nullopt;
+  LibraryCall Result{Callee->isDeclarationForLinker() ? Callee : nullptr,
+                     abi::UsesNothing, nullptr};
+  bool IsCxx = Callee->getName().starts_with("_Z");
+  if (Kind == CallKind::Allocate && IsCxx)
+    Result.Use = abi::UsesHeap;
+  if (Kind == CallKind::Output) {
+    Result.Use = IsCxx ? abi::UsesStream : abi::UsesFile;
+    StringRef Name = Callee->getName();
+    if (IsCxx || Name == "fflush" || Name.contains("fprintf"))
+      Result.Stream = Call.getArgOperand(0);
+    else if (is_contained({"fputs", "fputc", "putc"}, Name))
+      Result.Stream = Call.getArgOperand(1);
+  }
+  return Result;
 }
 
 PointerUse offload::pointerUse(const CallBase &Call, unsigned Argument) {

@@ -3,8 +3,13 @@
 #ifndef OFFLOAD_PASSES_REGION_KNOWNCALLS_H
 #define OFFLOAD_PASSES_REGION_KNOWNCALLS_H
 
+#include "api/Abi.h"
+#include <optional>
+
 namespace llvm {
 class CallBase;
+class Function;
+class Value;
 } // namespace llvm
 
 namespace offload {
@@ -26,6 +31,17 @@ enum class CallKind {
 };
 
 CallKind classifyCall(const llvm::CallBase &Call);
+
+/// What must be the system's own, for a call to be of the kind that its name
+/// says. See __offload_library_call.
+struct LibraryCall {
+  llvm::Function *Callee; ///< Null for a template that the file instantiates.
+  abi::LibraryUse Use;
+  llvm::Value *Stream;
+};
+
+/// Nothing if the call's kind does not rest on a name.
+std::optional<LibraryCall> asLibraryCall(const llvm::CallBase &Call);
 
 /// How an Output, Inspect, Random or Math call uses one pointer argument.
 struct PointerUse {

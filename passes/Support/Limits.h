@@ -29,6 +29,11 @@ constexpr unsigned ScheduledStatements = 24;
 constexpr unsigned InlinedCallee = 30000;
 constexpr unsigned InlinedTotal = 300000;
 
+/// A host loop asks for the memory that it touches. With more requests than
+/// these, in all and at data-dependent places, everything is written back
+/// first.
+constexpr unsigned HostRequests = 256, HostWindows = 32;
+
 /// Instructions that may be duplicated to thread one jump: few at first, and
 /// many if the markers do not pair otherwise.
 constexpr int UsualThreading = 6, DesperateThreading = 500;

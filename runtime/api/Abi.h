@@ -19,7 +19,7 @@ namespace offload::abi {
 
 using Word = uint64_t;
 
-constexpr Word AbiVersion = 1;
+constexpr Word AbiVersion = 2;
 
 /// A place in the user's source. Writable, like every record with a State.
 struct Site {
@@ -38,6 +38,31 @@ struct Region {
   void *State;
 };
 
+/// A loop that stays on the host and has units inside it.
+struct HostLoop {
+  Site *Where; ///< Its reason is null if the loop stands by for a unit.
+  Word Habit;  ///< The runtime's; starts zero.
+};
+
+/// One execution of a HostLoop, on the stack. The loop has a copy without
+/// units, which runs instead while they are too small to be worth a try:
+///
+///   for (Pace.Iterations = 0; ...; ++Pace.Iterations)
+///     if (Pace.IsDue && (Stretch = __offload_pace(Frame, &Pace)))
+///       run Stretch iterations of the copy;
+///     else
+///       run one iteration with its units;
+struct Pace {
+  HostLoop *Loop;
+  Pace *Outer; ///< Of the host loop around it in the same function, or null.
+  Word Trips;  ///< At most; zero if unknown.
+  /// Nonzero until each unit whose size is not fixed has been reached.
+  Word Untried;
+  Word Iterations;
+  Word IsDue;      ///< Starts zero.
+  Word Private[8]; ///< The runtime's; start zero.
+};
+
 /// One execution of a region, on the stack of the function that holds it.
 ///
 /// Compiled code flushes before every call whose effects it does not know and
@@ -48,7 +73,13 @@ struct Frame {
   /// Nonzero while host memory may be stale or mirrored on a device. While it
   /// is zero, compiled code may skip every call of the coherence group below.
   Word Resident;
-  Word Private[7]; ///< The runtime's; __offload_enter initialises the frame.
+  Word Private[5]; ///< The runtime's; __offload_enter initialises the frame.
+  /// Since version 2: before it tries a unit, compiled code stores the pace of
+  /// the innermost host loop here, or null.
+  Pace *Driver;
+  /// Since version 2: compiled code stores zero here before anything that may
+  /// unmap or protect memory.
+  Word KnowsPages;
 };
 
 enum AccessMode : Word { ModeRead = 1, ModeWrite = 2 };
@@ -308,9 +339,20 @@ enum UnitFlags : Word {
   /// No unit, not even this one again, can run between it and the end of its
   /// region. Its results can then start for the host while it is running.
   UnitEndsRegion = 1 << 9,
+  /// The last word of its state is the first iteration to leave the loop.
+  UnitSearches = 1 << 10,
 };
 
 constexpr Word MaxArrays = 64;
+
+/// Floating-point numbers in an array whose Element is Bytes, as in an array of
+/// structs: one at each address base + Offset + K * Period.
+struct Field {
+  Word Array;
+  Word Element;
+  Word Offset;
+  Word Period; ///< Zero if there is only one.
+};
 
 struct Unit {
   Word Version;
@@ -332,6 +374,8 @@ struct Unit {
   const void *TiledSpirv;
   Word TiledSpirvBytes;
   void *State;
+  Word NumFields; ///< Since version 2, for OFFLOAD_VERIFY.
+  const Field *Fields;
 };
 
 /// One execution of a unit, whose guard holds.
@@ -352,12 +396,20 @@ enum Outcome : Word {
   /// touch is current on the host and stale elsewhere.
   RunSerial,
   RunDone,
-  /// Nothing happened and nothing is recorded. Only with UnitHasInner: for
+  /// Nothing happened, and the reason is recorded. Only with UnitHasInner: for
   /// FailConflict, FailRarePath and overlapping arrays.
   RunInner,
   /// As RunSerial, but the device's results are kept aside: call
   /// __offload_verify after the loops.
   RunVerify,
+};
+
+/// What else than the function itself decides which code a library call runs.
+enum LibraryUse : Word {
+  UsesNothing,
+  UsesHeap,   ///< operator new: malloc and the new_handler.
+  UsesFile,   ///< A FILE; stdout if none is given.
+  UsesStream, ///< A std::ostream.
 };
 
 // NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming)
@@ -368,6 +420,19 @@ void __offload_exit(Frame *);
 
 /// Records one run of a loop that the compiler left serial.
 void __offload_serial_loop(Frame *, Site *);
+
+/// See Pace. Returns how many iterations the loop's copy should run.
+Word __offload_pace(Frame *, Pace *);
+
+/// Nonzero once the process has mapped a range. From then on, a call of unknown
+/// code may leave data on a device, and is followed by __offload_resume.
+extern Word __offload_has_mapped;
+
+/// Updates Frame::Resident. With Flush, writes everything back first.
+void __offload_resume(Frame *, Word Flush, Site *);
+
+/// Whether a function with one of libm's names is the user's own.
+Word __offload_is_replaced(const void *Function);
 
 /// \name Coherence
 /// @{
@@ -396,6 +461,11 @@ void __offload_forget(Frame *, const void *, Word Bytes);
 void __offload_release(Frame *, void *, const void *Deallocator, Word Keep,
                        Site *);
 
+/// Before a call whose effects are known by its name: flushes if it may run the
+/// user's code. Function is null if the compiler has seen its body.
+void __offload_library_call(Frame *, const void *Function, Word Use,
+                            void *Stream, Site *);
+
 /// memmove and memset, done where the data is.
 void __offload_copy(Frame *, void *To, const void *From, Word Bytes, Site *);
 void __offload_fill(Frame *, void *To, Word Byte, Word Bytes, Site *);
@@ -414,6 +484,12 @@ Word __offload_consider(Frame *, Unit *, Word Work);
 /// The guard failed. Has the effect of RunSerial.
 void __offload_decline(Frame *, Unit *, const char *Reason);
 
+/// The guard failed. Has the effect of RunInner.
+void __offload_decline_outer(Frame *, Unit *, const char *Reason);
+
+/// Whether a floating-point exception would raise a signal.
+Word __offload_traps();
+
 Outcome __offload_run(Frame *, Unit *, const Call *);
 
 /// For driver functions. Unused extents are one; if any is not positive,
@@ -423,6 +499,14 @@ Word __offload_launch(Attempt *, Word Kernel, const int64_t Extents[3],
 
 /// For driver functions: a loop is about to run on one device thread.
 void __offload_serial_launch(Attempt *, Site *);
+
+/// After RunVerify: the device found Value for the scalar that the serial loop
+/// keeps at Address. A sum that it reordered has up to Terms terms.
+void __offload_expect(Frame *, const char *Name, const void *Address,
+                      Word Value, Word Element, Word Terms);
+
+/// Looks at those scalars. The serial loop calls it before each exit test.
+void __offload_sample(Frame *);
 
 void __offload_verify(Frame *);
 /// @}

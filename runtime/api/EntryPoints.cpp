@@ -7,6 +7,8 @@
 
 #include "api/Process.h"
 #include "core/HostCalls.h"
+#include "core/LibraryCalls.h"
+#include "core/Pacing.h"
 #include "core/Settings.h"
 #include "core/Trace.h"
 #include "support/Clock.h"
@@ -14,6 +16,7 @@
 #include "support/HostMemory.h"
 
 #include <cerrno>
+#include <cstddef>
 #include <cstring>
 
 using namespace offload::abi;
@@ -31,7 +34,7 @@ struct [[gnu::may_alias]] FrameState {
   Word Units;
   double Start;
 };
-static_assert(sizeof(FrameState) <= sizeof(Frame));
+static_assert(sizeof(FrameState) <= offsetof(Frame, Driver));
 
 FrameState &stateOf(Frame *F) { return *reinterpret_cast<FrameState *>(F); }
 
@@ -58,8 +61,6 @@ public:
   ~Visit() {
     State.Resident = Thread.View.isResident();
     State.IsWatched = State.Record || Thread.Stopwatch.For;
-    if (!State.Resident)
-      Thread.ReadablePages = {};
   }
 
 private:
@@ -118,7 +119,6 @@ Range rangeOf(const void *P, Word Bytes) {
 [[gnu::noinline]] void exitSlowly(Frame *F) {
   Visit V(F);
   V.Thread.stopStopwatch();
-  V.Thread.ReadablePages = {};
   Meter Before = threadMeter();
   V.Thread.View.endRegion();
   RegionRecord *Record = V.State.Record;
@@ -146,13 +146,23 @@ Range rangeOf(const void *P, Word Bytes) {
   return !Why;
 }
 
-/// Whether a peek can read \p R.
+/// Whether a peek can read \p R. Asking the system is slow, so the answer is
+/// kept until compiled code clears Frame::KnowsPages. Code of version 1 has
+/// that done only while something is resident, by its calls of the runtime.
 bool probe(Frame *F, Range R) {
-  KeepThreadState Kept;
   Address Page = alignDown(R.Begin, 4 * KiB);
-  if (!F->Resident || !Page || R.End - Page > 4 * KiB)
+  if (!Page)
+    return false;
+  KeepThreadState Kept;
+  if (stateOf(F).Source->Version < 2 && !F->Resident) {
+    F->KnowsPages = 0;
+    return isLongLived(R) || isReadable(R);
+  }
+  if (R.End - Page > 4 * KiB)
     return isReadable(R);
   auto &Pages = threadState().ReadablePages;
+  if (!std::exchange(F->KnowsPages, 1))
+    Pages = {};
   Address &Slot = Pages[Page / (4 * KiB) % Pages.size()];
   if (Slot != Page && isReadable(R))
     Slot = Page;
@@ -166,6 +176,8 @@ namespace offload::abi {
 
 void __offload_enter(Frame *F, Region *R) {
   stateOf(F) = {0, 0, R, nullptr, 0, 0};
+  F->Driver = nullptr;
+  F->KnowsPages = 0;
   if (!FastPath::IsOpen.load(std::memory_order_acquire))
     enterSlowly(F);
 }
@@ -182,10 +194,46 @@ void __offload_serial_loop(Frame *F, Site *Where) {
   }
 }
 
+Word __offload_pace(Frame *F, Pace *Loop) {
+  KeepThreadState Kept;
+  Stretch Next = nextStretch(*Loop);
+  if (Next.Iterations && stateOf(F).IsWatched) {
+    threadState().stopStopwatch();
+    if (Next.IsFirst)
+      recordQuietLoop(stateOf(F).Record, *Loop->Loop->Where);
+  }
+  return Next.Iterations;
+}
+
 void __offload_flush(Frame *F, Site *Where) {
-  forHost(F, Where, [](ThreadState &T) {
+  F->KnowsPages = 0;
+  forHost(F, Where, [](ThreadState &T) { T.View.flush(); });
+}
+
+Word __offload_has_mapped = 0;
+
+void __offload_resume(Frame *F, Word Flush, Site *Where) {
+  if (!Coherence::isSharing())
+    return;
+  F->Resident = 1;
+  if (Flush)
+    __offload_flush(F, Where);
+}
+
+Word __offload_is_replaced(const void *Function) {
+  KeepThreadState Kept;
+  return isReplacedMath(Function);
+}
+
+void __offload_library_call(Frame *F, const void *Function, Word Use,
+                            void *Stream, Site *Where) {
+  if (KeepThreadState Kept; Use == UsesNothing && isInSystemLibrary(Function))
+    return;
+  forHost(F, Where, [&](ThreadState &T) {
+    if (prepareLibraryCall(T.View, Function, Use, Stream))
+      return;
     T.View.flush();
-    T.ReadablePages = {};
+    F->KnowsPages = 0;
   });
 }
 
@@ -210,18 +258,16 @@ void __offload_acquire_string(Frame *F, const char *P, Site *Where) {
 }
 
 void __offload_forget(Frame *F, const void *P, Word Bytes) {
-  forHost(F, nullptr, [&](ThreadState &T) {
-    T.View.forget(rangeOf(P, Bytes));
-    T.ReadablePages = {};
-  });
+  F->KnowsPages = 0;
+  forHost(F, nullptr,
+          [&](ThreadState &T) { T.View.forget(rangeOf(P, Bytes)); });
 }
 
 void __offload_release(Frame *F, void *P, const void *Deallocator, Word Keep,
                        Site *Where) {
-  forHost(F, Where, [&](ThreadState &T) {
-    releaseBlock(T.View, P, Deallocator, Keep);
-    T.ReadablePages = {};
-  });
+  F->KnowsPages = 0;
+  forHost(F, Where,
+          [&](ThreadState &T) { releaseBlock(T.View, P, Deallocator, Keep); });
 }
 
 void __offload_copy(Frame *F, void *To, const void *From, Word Bytes,
@@ -250,9 +296,11 @@ Word __offload_peek(Frame *F, void *To, const void *From, Word Bytes,
 
 Word __offload_consider(Frame *F, Unit *U, Word Work) {
   bool IsSmall = Work < FastPath::SerialBelow.load(std::memory_order_relaxed);
-  if (stateOf(F).IsWatched)
-    return considerSlowly(F, U, IsSmall);
-  return !IsSmall || F->Resident;
+  bool GoesOn = stateOf(F).IsWatched ? considerSlowly(F, U, IsSmall)
+                                     : !IsSmall || F->Resident;
+  if (!GoesOn && F->Driver)
+    noteSkippedUnit(*F->Driver);
+  return GoesOn;
 }
 
 void __offload_decline(Frame *F, Unit *U, const char *Tag) {
@@ -260,13 +308,25 @@ void __offload_decline(Frame *F, Unit *U, const char *Tag) {
   fallBack(V.Thread, V.State.Record, *U, {Reason::GuardFailed, ""}, Tag);
 }
 
+void __offload_decline_outer(Frame *F, Unit *U, const char *Tag) {
+  Visit V(F);
+  fallInward(V.State.Record, *U, Tag);
+}
+
+Word __offload_traps() { return FloatMode::current().traps(); }
+
 Outcome __offload_run(Frame *F, Unit *U, const Call *C) {
   Visit V(F);
   if (V.State.IsWatched)
     V.Thread.stopStopwatch();
   V.Thread.Stopwatch.For = nullptr; // One that another frame left is spoiled.
-  return runUnit(V.Thread, {*V.State.Source, V.State.Record, !V.State.Units++},
-                 *U, *C);
+  Outcome Result = runUnit(V.Thread,
+                           {*V.State.Source, V.State.Record, !V.State.Units++,
+                            F->Driver && isHeldBack(*F->Driver, *U, *C)},
+                           *U, *C);
+  if (F->Driver)
+    noteTriedUnit(*F->Driver, *U, *C, Result);
+  return Result;
 }
 
 Word __offload_launch(Attempt *A, Word Kernel, const int64_t Extents[3],
@@ -281,12 +341,26 @@ void __offload_serial_launch(Attempt *A, Site *Where) {
   ++A->SerialLaunches[Where];
 }
 
+void __offload_expect(Frame *F, const char *Name, const void *P, Word Value,
+                      Word Element, Word Terms) {
+  Visit V(F);
+  if (V.Thread.Unverified)
+    V.Thread.Unverified->expect(Name, addressOf(P), Value, Element, Terms);
+}
+
+void __offload_sample(Frame *) {
+  KeepThreadState Kept;
+  if (auto &Pending = threadState().Unverified)
+    Pending->sample();
+}
+
 void __offload_verify(Frame *F) {
   Visit V(F);
   finishVerification(V.Thread, V.State.Record);
 }
 
 void __offload_map(const void *P, Word Bytes, int Kind, Site *Where) {
+  __atomic_store_n(&__offload_has_mapped, 1, __ATOMIC_RELAXED);
   forMappings(Where,
               [&](Mappings &M) { return M.map(addressOf(P), Bytes, Kind); });
 }

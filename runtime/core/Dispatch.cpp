@@ -63,8 +63,12 @@ void fallBack(ThreadState &Thread, RegionRecord *Region, abi::Unit &Unit,
   recordFallback(Region, Record, Why, Tag);
 }
 
-/// Like fallBack, but leaves on the devices what the loops do not touch.
-static void stayOnHost(Execution &Run, const Error &Why) {
+void fallInward(RegionRecord *Region, abi::Unit &Unit, const char *Tag) {
+  recordFallback(Region, recordOf(Unit), {Reason::GuardFailed, ""}, Tag);
+}
+
+/// Makes current what the serial loops touch, and leaves the rest on devices.
+static void stayOnHost(Execution &Run) {
   Coherence &View = Run.View;
   // The attempt may have opened a driver, and with it the mapped ranges.
   Coherence::Scope Open(View);
@@ -84,7 +88,6 @@ static void stayOnHost(Execution &Run, const Error &Why) {
     View.writeOnHost(Data->WrittenCells);
   }
   noteHostWork(Run.Region, *Run.Record.Where, threadMeter() - Before);
-  recordFallback(Run.Region, Run.Record, Why, nullptr);
 }
 
 Error checkUnit(const abi::Unit &Unit) {
@@ -258,6 +261,11 @@ Outcome runUnit(ThreadState &Thread, const RegionRun &Region, abi::Unit &Unit,
   ++Run.Memo.Runs;
   Coherence::Scope Open(Thread.View);
 
+  if (Region.HoldsBack) {
+    stayOnHost(Run);
+    return RunSerial;
+  }
+
   auto &Backoff = Run.Memo.Backoff;
   Timing *TimeSerial = nullptr;
   Error Failed;
@@ -279,14 +287,32 @@ Outcome runUnit(ThreadState &Thread, const RegionRun &Region, abi::Unit &Unit,
   }
 
   Reason Why = Failed.reason();
-  if (Unit.Flags & UnitHasInner &&
+  bool GoesInward =
+      Unit.Flags & UnitHasInner &&
       (Why == Reason::ConflictingIterations || Why == Reason::RarePath ||
-       Why == Reason::OverlappingArrays))
+       Why == Reason::OverlappingArrays);
+  if (!GoesInward)
+    stayOnHost(Run);
+  recordFallback(Run.Region, Run.Record, Failed, nullptr);
+  if (GoesInward)
     return RunInner;
-  stayOnHost(Run, Failed);
   if (TimeSerial)
     Thread.Stopwatch = {TimeSerial, now(), double(Call.Work)};
   return RunSerial;
+}
+
+void recordQuietLoop(RegionRecord *Region, Site &Where) {
+  if (!Region)
+    return;
+  const Place &At = placeOf(&Where);
+  if (settings().Choice == Settings::Policy::Off)
+    return noteSerialLoop(Region, At, tagOf(Reason::SwitchedOff));
+  // A loop that stands by for a unit may be listed already, with the failed
+  // test that the user must remove.
+  const char *Tag = Where.Reason ? Where.Reason : tagOf(Reason::FasterSerial);
+  if (Where.Reason || !hasOtherReason(*Region, At, Tag))
+    noteSerialLoop(Region, At, Tag,
+                   "the loops inside it are too short to launch");
 }
 
 void finishVerification(ThreadState &Thread, RegionRecord *Region) {

@@ -14,8 +14,8 @@ struct ThreadState {
   std::vector<std::unique_ptr<UnitMemo>> Memos; ///< By UnitRecord::Index.
   Momentum Trend;
   std::optional<Verification> Unverified;
-  /// Pages that were readable, kept only while freeing one would be noticed.
-  std::array<Address, 8> ReadablePages = {};
+  /// Pages that were readable, kept only while losing one would be noticed.
+  std::array<Address, 16> ReadablePages = {};
 
   /// Serial loops that `auto` is timing. They have no end of their own, so the
   /// region's next unit or its exit stands in.
@@ -32,6 +32,7 @@ struct RegionRun {
   const abi::Region &Source;
   RegionRecord *Record; ///< Null unless there is a report or a trace.
   bool IsFirstUnit;
+  bool HoldsBack = false; ///< See isHeldBack.
 };
 
 abi::Outcome runUnit(ThreadState &Thread, const RegionRun &Region,
@@ -44,6 +45,13 @@ Error checkUnit(const abi::Unit &Unit);
 /// for them. \p Tag, if not null, replaces the reason's own.
 void fallBack(ThreadState &Thread, RegionRecord *Region, abi::Unit &Unit,
               const Error &Why, const char *Tag = nullptr);
+
+/// Records that the unit's guard failed, and that its inner loops will be
+/// tried.
+void fallInward(RegionRecord *Region, abi::Unit &Unit, const char *Tag);
+
+/// Records that a host loop has gone over to its copy without units.
+void recordQuietLoop(RegionRecord *Region, abi::Site &Where);
 
 /// After the serial loops of RunVerify.
 void finishVerification(ThreadState &Thread, RegionRecord *Region);

@@ -2,6 +2,7 @@
 
 #include "core/Records.h"
 
+#include <algorithm>
 #include <cstring>
 
 namespace offload::rt {
@@ -103,6 +104,16 @@ void noteSerialLoop(RegionRecord *Region, const Place &Where, const char *Tag,
   auto &Loop = Region->SerialLoops[{&Where, Tag ? Tag : ""}];
   Loop.Runs += Runs;
   Loop.Detail = Detail;
+}
+
+bool hasOtherReason(const RegionRecord &Region, const Place &Where,
+                    const char *Tag) {
+  std::scoped_lock Lock(Records::get().Mutex);
+  return std::any_of(Region.SerialLoops.begin(), Region.SerialLoops.end(),
+                     [&](const auto &Loop) {
+                       return Loop.first.first == &Where &&
+                              Loop.first.second != Tag;
+                     });
 }
 
 void noteHostWork(RegionRecord *Region, const Place &Where,

@@ -94,6 +94,10 @@ void noteSerialLoop(RegionRecord *Region, const Place &Where, const char *Tag,
 void noteHostWork(RegionRecord *Region, const Place &Where, const Meter &Spent);
 /// @}
 
+/// Whether the loop is listed as serial with another tag than \p Tag.
+bool hasOtherReason(const RegionRecord &Region, const Place &Where,
+                    const char *Tag);
+
 void noteMappedCopies(const Meter &Spent);
 
 } // namespace offload::rt

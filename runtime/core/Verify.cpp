@@ -24,7 +24,11 @@ Verification::Verification(const Execution &Run, const Footprint &Data,
     if (Kind.Flags & ArrayCell)
       continue;
     const Extent &Stores = Data.Stores[I];
-    Output Out{Kind.Name ? Kind.Name : "", Kind.Element, Run.Call.Bases[I], {}};
+    Output Out{
+        Kind.Name ? Kind.Name : "", Kind.Element, Run.Call.Bases[I], {}, {}};
+    for (Word F = 0; Run.Unit.Version >= 2 && F < Run.Unit.NumFields; ++F)
+      if (Run.Unit.Fields[F].Array == I)
+        Out.Fields.push_back(Run.Unit.Fields[F]);
     auto Keep = [&](Range R, const Lattice &Runs) {
       Piece &P = Out.Pieces.emplace_back();
       P.Runs = Runs;
@@ -43,23 +47,86 @@ Verification::Verification(const Execution &Run, const Footprint &Data,
 
 namespace {
 
+/// Calls Visit with a value of the type that an ElementKind stands for.
+template <typename Visitor> void withType(Word Element, Visitor Visit) {
+  switch (Element) {
+  case Int16:
+    return Visit(int16_t());
+  case Int32:
+    return Visit(int32_t());
+  case Int64:
+    return Visit(int64_t());
+  case Float32:
+    return Visit(float());
+  case Float64:
+    return Visit(double());
+  default:
+    return Visit(uint8_t());
+  }
+}
+
+template <typename Element> Element load(const void *From) {
+  Element Value;
+  std::memcpy(&Value, From, sizeof Value);
+  return Value;
+}
+
+/// Each of a sum's \p Terms may add a rounding error, mostly in the serial
+/// loop.
+template <typename Element> double toleranceOf(Word Terms = 0) {
+  if constexpr (!std::is_floating_point_v<Element>)
+    return 0;
+  return settings().Tolerance.value_or(
+      std::max(sizeof(Element) == 4 ? 1e-4 : 1e-9,
+               double(Terms) * std::numeric_limits<Element>::epsilon() / 4));
+}
+
+template <typename Element>
+bool isClose(Element Got, Element Wanted, double Tolerance, double Typical) {
+  if constexpr (std::is_floating_point_v<Element>) {
+    if (std::isnan(Got) || std::isnan(Wanted))
+      return std::isnan(Got) && std::isnan(Wanted);
+    if (std::isfinite(Wanted) && Tolerance > 0)
+      return std::fabs(double(Got) - Wanted) <=
+             Tolerance * (std::fabs(Wanted) + Typical);
+  }
+  return Got == Wanted;
+}
+
+template <typename Element> std::string print(Element Value) {
+  if constexpr (std::is_floating_point_v<Element>)
+    return format("%.*g", std::numeric_limits<Element>::max_digits10,
+                  double(Value));
+  else
+    return std::to_string(Value);
+}
+
 struct Difference {
   Address At = UINT64_MAX;
   uint64_t ElementBytes = 1;
   std::string Device, Serial;
 };
 
-/// Finds the first element that differs among those that a piece's runs hold.
+/// Compares the elements that a piece's runs hold.
 template <typename Element> class Scanner {
 public:
-  Scanner(const Lattice &Runs, Range Of, const char *Device, const char *Serial)
-      : Runs(Runs), Of(Of), Device(Device), Serial(Serial) {}
+  /// With \p Only, just that field's, given the array's base.
+  Scanner(const Lattice &Runs, Range Of, const char *Device, char *Serial,
+          const Field *Only, Address Base)
+      : Runs(Runs), Of(Of), Device(Device), Serial(Serial), Only(Only),
+        Base(Base) {}
 
-  void findFirst(double Tolerance, Difference &First) const {
+  /// Notes the first that differs. Those before it become equal in Serial, so
+  /// that a later scan of the bytes passes over them.
+  void findFirst(Difference &First) const {
+    double Tolerance = toleranceOf<Element>();
     double Typical = Tolerance > 0 ? typicalMagnitude() : 0;
     walk([&](Address A, Element Got, Element Wanted) {
-      if (isClose(Got, Wanted, Tolerance, Typical))
+      if (isClose(Got, Wanted, Tolerance, Typical)) {
+        std::memcpy(Serial + (A - Of.Begin), Device + (A - Of.Begin),
+                    sizeof Got);
         return true;
+      }
       if (A < First.At)
         First = {A, sizeof(Element), print(Got), print(Wanted)};
       return false;
@@ -69,14 +136,15 @@ public:
 private:
   template <typename Visitor> void walk(Visitor Visit) const {
     Runs.walk(Of, [&](Range Run) {
-      for (Address A = Run.Begin; A + sizeof(Element) <= Run.End;
-           A += sizeof(Element)) {
-        Element Got, Wanted;
-        std::memcpy(&Got, Device + (A - Of.Begin), sizeof Got);
-        std::memcpy(&Wanted, Serial + (A - Of.Begin), sizeof Wanted);
-        if (!Visit(A, Got, Wanted))
-          return false;
+      Address A = Run.Begin, Step = sizeof(Element);
+      if (Only) {
+        Step = Only->Period ? Only->Period : AddressLimit;
+        A += ((Base + Only->Offset) % Step + Step - A % Step) % Step;
       }
+      for (; A + sizeof(Element) <= Run.End; A += Step)
+        if (!Visit(A, load<Element>(Device + (A - Of.Begin)),
+                   load<Element>(Serial + (A - Of.Begin))))
+          return false;
       return true;
     });
   }
@@ -97,78 +165,87 @@ private:
     return *Middle;
   }
 
-  static bool isClose(Element Got, Element Wanted, double Tolerance,
-                      double Typical) {
-    if constexpr (std::is_floating_point_v<Element>) {
-      if (std::isnan(Got) || std::isnan(Wanted))
-        return std::isnan(Got) && std::isnan(Wanted);
-      if (std::isfinite(Wanted) && Tolerance > 0)
-        return std::fabs(double(Got) - Wanted) <=
-               Tolerance * (std::fabs(Wanted) + Typical);
-    }
-    return Got == Wanted;
-  }
-
-  static std::string print(Element Value) {
-    if constexpr (std::is_floating_point_v<Element>)
-      return format("%.*g", std::numeric_limits<Element>::max_digits10,
-                    double(Value));
-    else
-      return std::to_string(Value);
-  }
-
   const Lattice &Runs;
   Range Of;
-  const char *Device, *Serial;
+  const char *Device;
+  char *Serial;
+  const Field *Only;
+  Address Base;
 };
 
 } // namespace
 
-Error Verification::compare() const {
-  for (const Output &Out : Outputs) {
-    Difference First;
-    for (const Piece &P : Out.Pieces) {
-      std::vector<char> Serial(P.Of.size());
-      readCarefully(Serial.data(), P.Of);
-      auto Scan = [&](auto Example, double Tolerance) {
-        if (Tolerance > 0)
-          Tolerance = settings().Tolerance.value_or(Tolerance);
-        Scanner<decltype(Example)>(P.Runs, P.Of, P.Values.data(), Serial.data())
-            .findFirst(Tolerance, First);
-      };
-      switch (Out.Element) {
-      case Int16:
-        Scan(int16_t(), 0);
-        break;
-      case Int32:
-        Scan(int32_t(), 0);
-        break;
-      case Int64:
-        Scan(int64_t(), 0);
-        break;
-      case Float32:
-        Scan(float(), 1e-4);
-        break;
-      case Float64:
-        Scan(double(), 1e-9);
-        break;
-      default:
-        Scan(uint8_t(), 0);
-      }
-    }
-    if (First.At == UINT64_MAX)
-      continue;
-    std::string Element =
-        Out.Base
-            ? format("%s[%" PRId64 "]%s", Out.Name.c_str(),
-                     int64_t(First.At - Out.Base) / int64_t(First.ElementBytes),
-                     Out.Element == Bytes ? ", counted in bytes," : "")
-            : format("the element of %s at %p", Out.Name.c_str(),
-                     static_cast<void *>(pointerTo(First.At)));
-    return {Reason::Mismatch, "in the region " + RegionName + ", " + Element +
-                                  " is " + First.Device + " on " + DeviceName +
-                                  " but " + First.Serial + " in serial code"};
+void Verification::expect(const char *Name, Address At, Word Value,
+                          Word Element, Word Terms) {
+  // A variable that no iteration assigns need not exist.
+  withType(Element, [&](auto Example) {
+    if (isReadable(Range::sized(At, sizeof Example)))
+      Scalars.push_back({Name, At, Element, Terms, Value, Value, 0});
+  });
+}
+
+void Verification::sample() {
+  for (Scalar &S : Scalars)
+    withType(S.Element, [&](auto Example) {
+      readUnchecked(&S.Serial, Range::sized(S.At, sizeof Example));
+      double Size = std::fabs(double(load<decltype(Example)>(&S.Serial)));
+      if (S.Terms && std::isfinite(Size))
+        S.Peak = std::max(S.Peak, Size);
+    });
+}
+
+Error Verification::mismatch(const std::string &What, const std::string &Device,
+                             const std::string &Serial) const {
+  return {Reason::Mismatch, "in the region " + RegionName + ", " + What +
+                                " is " + Device + " on " + DeviceName +
+                                " but " + Serial + " in serial code"};
+}
+
+Error Verification::compare(const Output &Out) const {
+  Difference First;
+  for (const Piece &P : Out.Pieces) {
+    std::vector<char> Serial(P.Of.size());
+    readCarefully(Serial.data(), P.Of);
+    auto Scan = [&](Word Element, const Field *Only) {
+      withType(Element, [&](auto Example) {
+        Scanner<decltype(Example)>(P.Runs, P.Of, P.Values.data(), Serial.data(),
+                                   Only, Out.Base)
+            .findFirst(First);
+      });
+    };
+    for (const Field &Each : Out.Fields)
+      Scan(Each.Element, &Each);
+    Scan(Out.Element, nullptr);
   }
+  if (First.At == UINT64_MAX)
+    return {};
+  bool InBytes = Out.Element == Bytes;
+  std::string Element =
+      Out.Base ? format("%s[%" PRId64 "]%s", Out.Name.c_str(),
+                        int64_t(First.At - Out.Base) /
+                            int64_t(InBytes ? 1 : First.ElementBytes),
+                        InBytes ? ", counted in bytes," : "")
+               : format("the element of %s at %p", Out.Name.c_str(),
+                        static_cast<void *>(pointerTo(First.At)));
+  return mismatch(Element, First.Device, First.Serial);
+}
+
+Error Verification::compare(const Scalar &S) const {
+  Error Result;
+  withType(S.Element, [&](auto Example) {
+    using Element = decltype(Example);
+    Element Got = load<Element>(&S.Device), Wanted = load<Element>(&S.Serial);
+    if (!isClose(Got, Wanted, toleranceOf<Element>(S.Terms), S.Peak))
+      Result = mismatch(S.Name, print(Got), print(Wanted));
+  });
+  return Result;
+}
+
+Error Verification::compare() const {
+  for (const Output &Out : Outputs)
+    OFFLOAD_TRY(compare(Out));
+  for (const Scalar &S : Scalars)
+    OFFLOAD_TRY(compare(S));
   return {};
 }
 

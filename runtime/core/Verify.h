@@ -14,7 +14,13 @@ public:
   Verification(const Execution &Run, const Footprint &Data,
                std::string DeviceName, const abi::Region &Region);
 
-  /// Names the first element in which the host now differs, if there is one.
+  /// See __offload_expect and __offload_sample.
+  void expect(const char *Name, Address At, Word Value, Word Element,
+              Word Terms);
+  void sample();
+
+  /// Names the first element or scalar in which the host now differs, if there
+  /// is one.
   Error compare() const;
 
   UnitRecord &unit() const { return *Unit; }
@@ -30,11 +36,26 @@ private:
     Word Element;
     Address Base;
     std::vector<Piece> Pieces;
+    std::vector<abi::Field> Fields;
   };
+  struct Scalar {
+    std::string Name;
+    Address At;
+    Word Element, Terms;
+    Word Device, Serial;
+    /// The greatest magnitude so far. A sum keeps the rounding error of that.
+    double Peak;
+  };
+
+  Error compare(const Output &Out) const;
+  Error compare(const Scalar &S) const;
+  Error mismatch(const std::string &What, const std::string &Device,
+                 const std::string &Serial) const;
 
   UnitRecord *Unit;
   std::string DeviceName, RegionName;
   std::vector<Output> Outputs;
+  std::vector<Scalar> Scalars;
 };
 
 } // namespace offload::rt
