@@ -4,6 +4,7 @@
 // RUN: offload-cc -Werror -MM %s | FileCheck %s --check-prefix=HEADER
 // RUN: offload-cc -Werror -fsyntax-only %s
 // RUN: offload-cc -Werror -x c-header %build/include/offload.h -o %t.pch
+// RUN: offload-cc -Werror %build/include/offload.h -o %t.pch
 // RUN: offload-cc -v 2>&1 | FileCheck %s --check-prefix=CLANG -DVERSION=%llvm-version
 // HEADER: include/offload.h
 // CLANG: clang version [[VERSION]].
@@ -19,6 +20,14 @@
 // RUN: offload-c++ -Werror -x c++ - -o %t < %s
 // RUN: %on-cpu %t
 // RUN: %check-report %t.json --parallel --at-least line=30
+//
+// A response file may ask for a static link, or for none.
+// RUN: echo -static > %t.options
+// RUN: offload-cc @%t.options %t.o -o %t
+// RUN: %on-cpu %t
+// RUN: %check-report %t.json --parallel
+// RUN: echo -c > %t.options
+// RUN: offload-cc -Werror @%t.options %s -o %t.o
 //
 // A program without regions does not need the runtime.
 // RUN: echo 'int main(void) {}' | offload-cc -x c - -o %t

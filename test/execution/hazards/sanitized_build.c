@@ -1,7 +1,7 @@
 // Sanitizer checks fill the loop bodies, and a copy that strays one byte
 // outside an array ends the program.
 //
-// RUN: %differential %s --serial any \
+// RUN: %differential %s --parallel \
 // RUN:   --flags='-g -fsanitize=address,undefined -fno-sanitize-recover=all'
 
 #include "check.h"

@@ -41,12 +41,18 @@ def arrays(count):
     )
 
 
-def compile_cost(source, *compiler):
+def scattered(count):
+    steps = "\n".join(f"x = x * 5 + a[(x + {k}) & 4095]; b[x >> 20] ^= x;" for k in range(count))
+    loops = f"for (int i = 0; i < n; ++i) a[i] += i;\nfor (int i = 0; i < n; ++i) {{\n{steps}\n}}"
+    return function("f", "int n, unsigned x, unsigned *a, unsigned *b", loops)
+
+
+def compile_cost(source, *compiler, level=0):
     """Processor seconds, peak bytes and diagnostics."""
     with tempfile.NamedTemporaryFile("w", suffix=".c") as file:
         print(HEAD + source, file=file, flush=True)
         # LLVM's own optimiser takes ten seconds over the largest of these.
-        command = [*compiler, "-O0", "-c", file.name, "-o", os.devnull]
+        command = [*compiler, f"-O{level}", "-c", file.name, "-o", os.devnull]
         child = subprocess.Popen(command, stderr=subprocess.PIPE, text=True)
         messages = child.stderr.read()
         _, status, usage = os.wait4(child.pid, 0)
@@ -62,11 +68,14 @@ def main(mode, shape, size):
         "-Rpass-analysis=offload",
         "-fno-caret-diagnostics",
     ]
-    seconds, peak, messages = compile_cost(generate(size), *compiler)
+    level = 2 if mode == "optimised" else 0
+    seconds, peak, messages = compile_cost(generate(size), *compiler, level=level)
     print(f"{size} {shape}: {seconds:.2f} s, {peak >> 20} MB\n{messages[:2000]}")
     if mode == "past-limit":
         assert "past the limit" in messages
         assert seconds < 5 and peak < 1 << 30
+    elif mode == "optimised":
+        assert seconds < 15
     else:
         more_seconds, _, messages = compile_cost(generate(10 * size), *compiler)
         print(f"{10 * size} {shape}: {more_seconds:.2f} s\n{messages[:2000]}")

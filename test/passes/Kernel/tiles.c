@@ -7,8 +7,12 @@
 // RUN: %if ptxas %{ %validate --no-spills %t.d %}
 //
 // Without tiles, which is the default where the device is a CPU.
-// RUN: %differential %s --parallel --levels 0 --env OFFLOAD_TRACE=%t.trace
+// RUN: %differential %s --parallel --levels 0 --devices cpu,opencl \
+// RUN:   --env OFFLOAD_TRACE=%t.trace
 // RUN: not grep tiled %t.trace
+//
+// RUN: %if cuda %{ %differential %s --parallel --levels 2 --devices cuda \
+// RUN:   --env OFFLOAD_TILES=1 %}
 #include "check.h"
 #include <offload.h>
 
