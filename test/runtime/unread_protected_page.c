@@ -1,6 +1,6 @@
 // The pointer is never followed, and points at a protected page of the heap.
 //
-// RUN: %differential %s --parallel
+// RUN: %differential %s --serial unreadable-memory
 // RUN: %offload-cc -O2 %s -o %t && env OFFLOAD_DEVICE=off %t
 
 #include <sys/mman.h>

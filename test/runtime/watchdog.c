@@ -5,7 +5,7 @@
 // RUN: %clang -O2 %s -o %t.serial && %t.serial > %t.wanted
 // RUN: %offload-cc -O2 %s -o %t
 // RUN: %on-gpusim GPUSIM_WATCHDOG_US=20 OFFLOAD_WATCHDOG=0.0002 OFFLOAD_REPORT=%t.json %t > %t.got
-// RUN: diff %t.wanted %t.got
+// RUN: cmp %t.wanted %t.got
 // RUN: %check-report %t.json --parallel --at-most launches=5
 // RUN: %check-profile %t.profile.json --at-least kernels.launches=15
 //

@@ -68,6 +68,8 @@ struct Loop {
               5,
               nullptr,
               0,
+              nullptr,
+              0,
               nullptr};
   }
 
