@@ -104,7 +104,8 @@ class Trial:
     library: Path | None  # The simulator, if it stands in for a GPU.
     seconds: float = TIMEOUT_SECONDS  # For one run.
 
-    def run(self, program: Path, wanted: str, device: str, settings: dict[str, str]) -> Verdict:
+    def run(self, program: Path, device: str, settings: dict[str, str]) -> tuple[Run, str, bytes]:
+        """Also returns the simulator's complaints, and the coverage counts."""
         with tempfile.TemporaryDirectory() as name:
             log = Path(name, "gpusim.log")
             settings = {
@@ -114,10 +115,21 @@ class Trial:
                 **simulator.settings(self.library if device.startswith("cuda") else None, log),
                 **settings,
             }  # fmt: skip
-            found = difference(wanted, execute([program], settings, Path(name), self.seconds))
-            if complaints := simulator.complaints(log):
-                found = "complaint", complaints[:3000]
-        return Verdict(f"{found[0]} on {device}", found[1]) if found else Verdict()
+            run = execute([program], settings, Path(name), self.seconds)
+            counts = b"".join(path.read_bytes() for path in sorted(Path(name).rglob("*.gcda")))
+            return run, simulator.complaints(log), counts
+
+    def fault(
+        self, program: Path, wanted: str, device: str, settings: dict[str, str]
+    ) -> tuple[str, str] | None:
+        run, complaints, counts = self.run(program, device, settings)
+        if complaints:
+            return "complaint", complaints[:3000]
+        if found := difference(wanted, run):
+            return found
+        if counts and counts != self.run(program, "off", {})[2]:
+            return "miscount", "the coverage counts differ from those with the device off"
+        return None
 
     def judge(self, programs: list[Program], program: Path, wanted: str) -> Verdict:
         verdicts = []
@@ -127,8 +139,8 @@ class Trial:
                 # A report makes the runtime wait after each nest, which hides a missing wait.
                 observed = self.build.observed | {"OFFLOAD_REPORT": str(path)}
                 for settings in (observed, self.build.unobserved):
-                    if (verdict := self.run(program, wanted, device, settings)).fault:
-                        return verdict
+                    if found := self.fault(program, wanted, device, settings):
+                        return Verdict(f"{found[0]} on {device}", found[1])
                 # Reducing may leave a program that enters no region.
                 regions = json.loads(path.read_text())["regions"] if path.exists() else []
             report = Report(programs, regions)
