@@ -8,18 +8,19 @@
 //===----------------------------------------------------------------------===//
 
 #include "Pipeline.h"
-#include "Analysis/Rewrites.h"
-#include "Host/Dispatch.h"
-#include "Host/Explain.h"
-#include "Host/Images.h"
-#include "Host/Pacing.h"
-#include "Host/Watched.h"
+#include "CodeGen/Host/Dispatch.h"
+#include "CodeGen/Host/Explain.h"
+#include "CodeGen/Host/Images.h"
+#include "CodeGen/Host/Pacing.h"
+#include "CodeGen/Host/Watched.h"
 #include "Region/Canonicalize.h"
 #include "Region/Instrumentation.h"
 #include "Region/Markers.h"
 #include "Region/Regions.h"
+#include "Scratch/Extract.h"
 #include "Support/Math.h"
 #include "Support/Source.h"
+#include "Transforms/Transforms.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 
 using namespace llvm;
@@ -103,7 +104,7 @@ void FunctionOffloader::print(Stage At, Loop &L,
 Expected<Unit> FunctionOffloader::prepare(Loop &L, Attempt Try) {
   Unit U;
   ++H.S.Units;
-  if (Error E = Scratch::extract(L, Dominators, H.S).moveInto(U.Copy))
+  if (Error E = extractScratch(L, Dominators, H.S).moveInto(U.Copy))
     return E;
   if (Error E = prepareScratch(*U.Copy))
     return E;

@@ -28,7 +28,7 @@ static Touches touchesOf(Model &M, const Statement &S, unsigned Array,
     if (A.Array != Array || (ProvenOnly && !A.Proven))
       continue;
     // An unbounded subscript may leave its row, and so says nothing.
-    isl::set Elements = A.Proven ? M.Unknowns->hide(A.Elements, S.Parent)
+    isl::set Elements = A.Proven ? M.Symbols->hide(A.Elements, S.Parent)
                                  : isl::set::universe(A.Footprint.get_space());
     unite(A.Writes ? Result.Writes : Result.Reads,
           toDomain(Elements, S.Counters)
@@ -110,7 +110,7 @@ bool offload::isCovered(Model &M, const Access &Read, const Loop &Within) {
     if (!Within.contains(Common))
       continue;
     ++Tried;
-    Left = Left.subtract(M.Unknowns->hide(Write.Elements, Common));
+    Left = Left.subtract(M.Symbols->hide(Write.Elements, Common));
     if (isEmpty(Left))
       return true;
   }

@@ -3,7 +3,7 @@
 #ifndef OFFLOAD_PASSES_ANALYSIS_DEPENDENCES_H
 #define OFFLOAD_PASSES_ANALYSIS_DEPENDENCES_H
 
-#include "Analysis/Statements.h"
+#include "Model/Statements.h"
 
 namespace offload {
 

@@ -8,8 +8,8 @@
 
 #include "Plan/Choose.h"
 #include "Analysis/Dependences.h"
-#include "Analysis/Placeholders.h"
 #include "Plan/Schedule.h"
+#include "Scratch/Placeholders.h"
 #include "Support/Limits.h"
 #include "Support/Refusal.h"
 #include <cmath>
@@ -93,8 +93,8 @@ static Statements liveStatements(Model &M, Granularity Grain) {
   return Nest;
 }
 
-/// Cell by cell, a wavefront has a launch for each diagonal, and a cache line
-/// for each cell.
+/// HoistedAccess by cell, a wavefront has a launch for each diagonal, and a
+/// cache line for each cell.
 static void tileWavefront(Model &M, Candidate &C, const isl::union_map &Pairs) {
   if (M.Isl.failed() || none_of(C.Kernels, [](const KernelPlan &K) {
         return K.Scattered && K.Host.size() == 1 && !K.ThreadDepth;
@@ -173,11 +173,11 @@ static bool tryWhole(Plan &P, unsigned Depth, Help Most,
   std::optional<Statement> Body = perfectBody(M, Depth);
   if (!Body || isEmpty(Body->Domain))
     return false;
-  SmallVector<Sharing, 0> Shares(M.Arrays.size());
-  for (auto [Index, Share] : enumerate(Shares)) {
-    std::optional<Sharing> Found;
+  SmallVector<Privatization, 0> Privatizations(M.Arrays.size());
+  for (auto [Index, Priv] : enumerate(Privatizations)) {
+    std::optional<Privatization> Found;
     if (M.Arrays[Index].Temporary)
-      Found.emplace().Kind = Sharing::Private;
+      Found.emplace().Kind = Privatization::Private;
     else if (isEmpty(dependences(M, *Body, Index).intersect_params(Allowed)))
       continue;
     if (!Found && Most >= Help::Private)
@@ -190,12 +190,12 @@ static bool tryWhole(Plan &P, unsigned Depth, Help Most,
       Found = asClaimed(M, *Body, Index);
     if (!Found)
       return false;
-    Share = *Found;
+    Priv = *Found;
   }
-  P.Shares = std::move(Shares);
+  P.Privatizations = std::move(Privatizations);
   P.Nest = {*Body};
   P.Kernels = {mapWhole(M, P.Nest[0])};
-  P.Folds = P.OuterIsParallel = true;
+  P.Reduces = P.OuterIsParallel = true;
   return true;
 }
 
@@ -212,11 +212,12 @@ static bool tryWhole(Plan &P, ArrayRef<Help> Helps, const isl::set &Allowed) {
   return false;
 }
 
-/// A perfect nest that is only parallel when skewed, and has folds as well: a
-/// dynamic program that keeps its best cell, or a sweep that sums its residual.
-static bool tryFoldedWavefront(Plan &P) {
+/// A perfect nest that is only parallel when skewed, and has reductions as
+/// well: a dynamic program that keeps its best cell, or a sweep that sums its
+/// residual.
+static bool tryReducingWavefront(Plan &P) {
   Model &M = P.M;
-  if (M.Folds.empty() || M.isScan() ||
+  if (M.Reductions.empty() || M.isScan() ||
       any_of(M.Arrays, [](Array &A) { return A.Temporary; }))
     return false;
   std::optional<Statement> Body;
@@ -236,7 +237,7 @@ static bool tryFoldedWavefront(Plan &P) {
     return false;
   tileWavefront(M, C, Pairs);
   adopt(P, std::move(C));
-  P.Folds = true;
+  P.Reduces = true;
   return true;
 }
 
@@ -246,7 +247,7 @@ static std::optional<isl::set> independentSizes(Model &M) {
   // With subscripts that are only bounded, no useful sizes would pass.
   for (const Access &A : M.Accesses)
     if (A.Writes && !all_of(A.Subscripts, [&](const Polynomial &P) {
-          return M.Unknowns->isExact(P);
+          return M.Symbols->isExact(P);
         }))
       return std::nullopt;
   isl::set Sizes =
@@ -287,7 +288,7 @@ Error offload::chooseKernels(Plan &P, Plan::Goal Aim) {
     return tryWhole(P, Help::Accumulate, Always) ? Error::success()
                                                  : explainDependence(M);
 
-  bool NeedsWhole = !M.Folds.empty() || P.Searches ||
+  bool NeedsWhole = !M.Reductions.empty() || P.Searches ||
                     any_of(M.Arrays, [](Array &A) { return A.Temporary; });
   std::optional<Candidate> Free;
   std::optional<Refusal> Why;
@@ -323,7 +324,7 @@ Error offload::chooseKernels(Plan &P, Plan::Goal Aim) {
     return Error::success();
   }
   P.Dependent = M.Isl.empty();
-  if (tryFoldedWavefront(P) || tryWhole(P, Help::Claim, Always))
+  if (tryReducingWavefront(P) || tryWhole(P, Help::Claim, Always))
     return Error::success();
   return Why ? make_error<Refusal>(*Why) : explainDependence(M);
 }

@@ -52,8 +52,8 @@ Value *Emitter::max(Value *Left, Value *Right) {
   return B.CreateBinaryIntrinsic(Intrinsic::smax, Left, Right);
 }
 
-Value *Emitter::emit(const Atom &A) {
-  if (A.Kind != Atom::Parameter)
+Value *Emitter::emit(const Symbol &A) {
+  if (A.Kind != Symbol::Parameter)
     return Bound.lookup(A.Id.get());
   if (!A.Value)
     return emit(Polynomial(A.Factors, 1));
@@ -66,7 +66,7 @@ Value *Emitter::emit(const Polynomial &P) {
   auto Depth = [&](const Monomial &M) {
     unsigned Result = 0;
     for (unsigned Factor : M)
-      if (const Loop *Scope = Unknowns[Factor].Scope)
+      if (const Loop *Scope = Symbols[Factor].Scope)
         Result = std::max(Result, Scope->getLoopDepth());
     return Result;
   };
@@ -82,7 +82,7 @@ Value *Emitter::emit(const Polynomial &P) {
     Value *Product = B.getInt64(Coefficient);
     for (unsigned Factor :
          reverse(Factors)) // Counters have the lowest numbers.
-      Product = multiply(Product, emit(Unknowns[Factor]));
+      Product = multiply(Product, emit(Symbols[Factor]));
     Sum = add(Sum, Product);
   }
   return add(Sum, B.getInt64(P.constantTerm()));
@@ -186,7 +186,7 @@ Value *Emitter::emit(const isl::ast_expr &Expression) {
     isl::id Id = isl::manage(isl_ast_expr_id_get_id(Expression.get()));
     if (Value *Known = Bound.lookup(Id.get()))
       return Known;
-    return emit(*Atoms::of(Id));
+    return emit(*SymbolTable::of(Id));
   }
   default: {
     // No guard holds with a number so large, or after isl has failed.

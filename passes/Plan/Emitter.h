@@ -3,7 +3,7 @@
 #ifndef OFFLOAD_PASSES_PLAN_EMITTER_H
 #define OFFLOAD_PASSES_PLAN_EMITTER_H
 
-#include "Analysis/Domains.h"
+#include "Model/Domains.h"
 #include "llvm/IR/IRBuilder.h"
 
 namespace offload {
@@ -18,8 +18,8 @@ public:
   using Counters = llvm::function_ref<llvm::SmallVector<llvm::Value *, 4>()>;
   using Instance = llvm::function_ref<void(const isl::id &, Counters)>;
 
-  Emitter(llvm::IRBuilder<> &B, Atoms &Unknowns, Resolver Resolve)
-      : B(B), Unknowns(Unknowns), Resolve(std::move(Resolve)) {}
+  Emitter(llvm::IRBuilder<> &B, SymbolTable &Symbols, Resolver Resolve)
+      : B(B), Symbols(Symbols), Resolve(std::move(Resolve)) {}
 
   /// From now on, overflow is collected instead of being assumed away.
   void watchOverflow() { Overflow = B.getFalse(); }
@@ -34,7 +34,7 @@ public:
   llvm::Value *min(llvm::Value *Left, llvm::Value *Right);
   llvm::Value *max(llvm::Value *Left, llvm::Value *Right);
 
-  llvm::Value *emit(const Atom &A);
+  llvm::Value *emit(const Symbol &A);
   llvm::Value *emit(const Polynomial &P);
   /// Any value where the function is not defined.
   llvm::Value *emit(const isl::pw_aff &Function);
@@ -76,7 +76,7 @@ private:
   llvm::Value *truth(llvm::Value *V);
   void emit(const isl::ast_node &Node, Instance Visit);
 
-  Atoms &Unknowns;
+  SymbolTable &Symbols;
   Resolver Resolve;
   llvm::DenseMap<isl_id *, llvm::Value *> Bound;
   llvm::Value *Overflow = nullptr;

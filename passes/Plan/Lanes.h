@@ -3,7 +3,7 @@
 #ifndef OFFLOAD_PASSES_PLAN_LANES_H
 #define OFFLOAD_PASSES_PLAN_LANES_H
 
-#include "Analysis/Statements.h"
+#include "Model/Statements.h"
 
 namespace offload {
 

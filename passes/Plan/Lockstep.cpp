@@ -1,7 +1,7 @@
 //===- Lockstep.cpp - Whether points of the grid can share a path ---------===//
 
 #include "Plan/Lockstep.h"
-#include "Analysis/Influence.h"
+#include "Scratch/ForwardSlice.h"
 #include "Support/Math.h"
 
 using namespace llvm;
@@ -49,7 +49,7 @@ const Loop *offload::movingLoop(const Model &M, const Access &A,
 }
 
 bool offload::isAffine(const Model &M, const Access &A) {
-  return A.Proven && !M.Unknowns->hasVariant(A.Offset) &&
+  return A.Proven && !M.Symbols->hasVariant(A.Offset) &&
          (!A.Table || isAffine(M, M.Accesses[*A.Table]));
 }
 
@@ -61,7 +61,7 @@ static bool hasOnePath(const Statement &S, ArrayRef<unsigned> Depths,
   for (unsigned Depth : Depths)
     append_range(Positions,
                  make_pointer_range(loopAt(S, Depth).getHeader()->phis()));
-  Influence Varying(Positions, U.root(), U);
+  ForwardSlice Varying(Positions, U.root(), U);
   for (BasicBlock *Block : S.Blocks)
     for (Instruction &I : *Block) {
       auto *Call = dyn_cast<CallInst>(&I);
@@ -119,7 +119,7 @@ static std::optional<Lockstep::Member> findMember(const KernelPlan &K,
 std::optional<Lockstep> offload::findLockstep(Plan &P, const KernelPlan &K,
                                               unsigned FirstAxis,
                                               unsigned Axes) {
-  if (P.Folds || P.Speculates)
+  if (P.Reduces || P.Speculates)
     return std::nullopt;
   Lockstep Step{FirstAxis, Axes, P.M.Isl.empty(), {}};
   for (unsigned S = 0; S < K.Body.size(); ++S)

@@ -1,12 +1,12 @@
 //===- Plan.cpp - How a unit will run -------------------------------------===//
 
 #include "Analysis/Dependences.h"
-#include "Analysis/Placeholders.h"
 #include "Plan/Blocking.h"
 #include "Plan/Choose.h"
 #include "Plan/Schedule.h"
 #include "Plan/Spans.h"
 #include "Plan/Tiling.h"
+#include "Scratch/Placeholders.h"
 #include "Support/Limits.h"
 #include "Support/Math.h"
 #include "Support/Refusal.h"
@@ -16,8 +16,8 @@ using namespace offload;
 
 bool Plan::checksWindow(unsigned Index) const {
   const Access &A = M.Accesses[Index];
-  if (Shares[A.Array].Kind == Sharing::Private)
-    return is_contained(Shares[A.Array].Straying, Index);
+  if (Privatizations[A.Array].Kind == Privatization::Private)
+    return is_contained(Privatizations[A.Array].Straying, Index);
   return !A.Proven;
 }
 
@@ -31,22 +31,22 @@ static void collectParameters(Plan &P, KernelPlan &K) {
     if (!isa<ConstantData>(V))
       K.Parameters.insert(V);
   };
-  std::function<void(const Atom &)> AddAtom = [&](const Atom &A) {
+  std::function<void(const Symbol &)> AddSymbol = [&](const Symbol &A) {
     if (A.Value)
       Add(A.Value);
-    if (A.Kind == Atom::Parameter)
+    if (A.Kind == Symbol::Parameter)
       for (unsigned Factor : A.Factors)
-        AddAtom((*M.Unknowns)[Factor]);
+        AddSymbol((*M.Symbols)[Factor]);
   };
   auto AddUsedIn = [&](const Polynomial &Sum) {
     for (const auto &[Factors, Coefficient] : Sum)
       for (unsigned Factor : Factors)
-        AddAtom((*M.Unknowns)[Factor]);
+        AddSymbol((*M.Symbols)[Factor]);
   };
   auto AddUsedBy = [&](const isl::set &S) {
     for (unsigned Index = 0; Index < dimensions(S, isl_dim_param); ++Index)
       if (S.involves_dims(isl::dim::param, Index, 1).is_true())
-        AddAtom(*Atoms::of(S.get_dim_id(isl::dim::param, Index)));
+        AddSymbol(*SymbolTable::of(S.get_dim_id(isl::dim::param, Index)));
   };
   for (const Statement *S : K.Body) {
     for_each(S->Parameters, Add);
@@ -64,23 +64,23 @@ static void collectParameters(Plan &P, KernelPlan &K) {
     }
   }
   auto AddUsedFor = [&](const isl::pw_aff &Value) {
-    for (const Atom &A : M.Unknowns->all())
-      if (A.Kind == Atom::Parameter && Value.involves_param(A.Id).is_true())
-        AddAtom(A);
+    for (const Symbol &A : M.Symbols->all())
+      if (A.Kind == Symbol::Parameter && Value.involves_param(A.Id).is_true())
+        AddSymbol(A);
   };
   // A schedule may shift by a parameter that no domain mentions.
   for (const auto &Times : K.Times)
     for_each(Times, AddUsedFor);
   if (K.Tile)
     for_each(make_second_range(K.Tile->LastCounts), AddUsedFor);
-  for (const Fold &F : M.Folds)
+  for (const Reduction &F : M.Reductions)
     for (PHINode *Phi : F.Phis)
       Add(Phi->getIncomingValueForBlock(&M.U.prologue()));
 }
 
 static bool fitsArguments(const Plan &P, const KernelPlan &K) {
   constexpr unsigned Fixed = 1 + sizeof(abi::Control) / sizeof(abi::Word);
-  unsigned PerArray = P.Fallible || P.Folds ? 4 : K.Tile ? 3 : 2;
+  unsigned PerArray = P.Fallible || P.Reduces ? 4 : K.Tile ? 3 : 2;
   return Fixed + K.words() + PerArray * popcount(K.Arrays) <=
          limits::KernelArguments;
 }
@@ -125,10 +125,10 @@ static void estimateWork(Plan &P) {
       if (M.U.Loops.getLoopFor(Block) == L)
         for (Instruction &I : *Block)
           Cost.Instructions += costOf(I);
-    const isl::id &Counter = (*M.Unknowns)[M.Values->counter(*L)].Id;
+    const isl::id &Counter = (*M.Symbols)[M.Values->counter(*L)].Id;
     isl::set Counts = toDimensions(
-        M.Unknowns->hide(M.Blocks->of(L->getLoopLatch()).Set, L), Counter);
-    isl::set All = M.Unknowns->hide(Counts);
+        M.Symbols->hide(M.Blocks->of(L->getLoopLatch()).Set, L), Counter);
+    isl::set All = M.Symbols->hide(Counts);
     if (All.is_bounded().is_true())
       Cost.LastCount = highest(All, 0);
     bool IsRectangular =
@@ -149,7 +149,7 @@ static void estimateWork(Plan &P) {
       isl::set Lengths =
           toDomain(valuesOf(Axis.Most.sub(Axis.Least), K.Launches), Ids)
               .range();
-      Grid.Sides.push_back({1, M.Unknowns->affine(0), highest(Lengths, 0)});
+      Grid.Sides.push_back({1, M.Symbols->affine(0), highest(Lengths, 0)});
     }
     P.Sizes.push_back(
         {Box::around(Steps, SmallVector<Polynomial, 3>(Ids.size(), 1)), Grid});
@@ -161,25 +161,26 @@ static void estimateWork(Plan &P) {
 static Error decideSpeculation(Plan &P) {
   Model &M = P.M;
   Function &F = M.U.function();
-  SmallVector<CallInst *> Stays = placeholders(F, Placeholder::Stay);
+  SmallVector<StayCall *> Stays = placeholders<StayCall>(F);
   if (!Stays.empty() && !P.OuterIsParallel)
     return refuse(Reason::UnknownTripCount, Stays[0]);
   P.InnerIfFailed = P.Fallible = !Stays.empty() && !P.Searches;
-  for (CallInst *Check : placeholders(F, Placeholder::Check)) {
-    if (checkKind(*Check) == CheckKind::Output && !P.OuterIsParallel)
-      return refuse(Reason::InputOutput, Check, M.U.OutputFunction);
+  for (CheckCall *Check : placeholders<CheckCall>(F)) {
+    if (Check->kind() == CheckKind::Output && !P.OuterIsParallel)
+      return refuse(Reason::InputOutput, Check, M.U.Speculated.OutputFunction);
     P.Fallible = true;
-    P.InnerIfFailed |= checkKind(*Check) == CheckKind::Output ||
-                       checkKind(*Check) == CheckKind::Ragged;
+    P.InnerIfFailed |= Check->kind() == CheckKind::Output ||
+                       Check->kind() == CheckKind::Ragged;
   }
   for (unsigned Index = 0; Index < M.Accesses.size(); ++Index)
     P.Fallible |= P.checksWindow(Index);
-  for (const Sharing &Share : P.Shares) {
-    P.Fallible |= Share.Combine >= Operation::Lesser;
-    if (Share.Kind == Sharing::Claimed)
+  for (const Privatization &Priv : P.Privatizations) {
+    P.Fallible |= isComparison(Priv.Combine);
+    if (Priv.Kind == Privatization::Claimed)
       P.InnerIfFailed = P.Fallible = true;
   }
-  P.Speculates = P.Fallible || P.Searches || M.isScan() || M.U.SkipsTests;
+  P.Speculates =
+      P.Fallible || P.Searches || M.isScan() || M.U.Speculated.SkipsTests;
   // Two names for one array may collide across sweeps, yet not within any.
   P.InnerIfFailed |=
       (P.Kernels.size() > 1 && !P.Rescheduled) || !isEmpty(P.Dependent);
@@ -193,7 +194,8 @@ static Error decideSpeculation(Plan &P) {
 static void dropPromisesOfUpdates(Plan &P) {
   SetVector<Value *> Updates;
   for (const Access &A : P.M.Accesses)
-    if (!A.Writes && P.Shares[A.Array].Kind == Sharing::Accumulated)
+    if (!A.Writes &&
+        P.Privatizations[A.Array].Kind == Privatization::Accumulated)
       Updates.insert(A.Inst);
   for (size_t Next = 0; Next < Updates.size(); ++Next) {
     cast<Instruction>(Updates[Next])->dropPoisonGeneratingFlags();
@@ -215,18 +217,16 @@ static bool leavesAfterSweep(const Scratch &U) {
 
 Expected<std::unique_ptr<Plan>> Plan::build(Model &M, Goal Aim) {
   Function &F = M.U.function();
-  size_t Cells =
-      count_if(placeholders(F, Placeholder::Cell), [](CallInst *Cell) {
-        return cast<ConstantInt>(Cell->getArgOperand(2))->isOne();
-      });
-  if (M.Arrays.size() + Cells >= abi::MaxArrays)
+  size_t HoistedAccesses =
+      count_if(placeholders<HoistedAccessCall>(F),
+               [](HoistedAccessCall *Hoisted) { return Hoisted->isWritten(); });
+  if (M.Arrays.size() + HoistedAccesses >= abi::MaxArrays)
     return refuse(Reason::TooComplex, nullptr, "arrays in a nest");
 
   auto P = std::make_unique<Plan>(M);
-  P->Cells = placeholders(F, Placeholder::Cell).size();
+  P->HoistedAccesses = placeholders<HoistedAccessCall>(F).size();
   // Iterations past the one that leaves must be harmless, and must end.
-  P->Searches = !placeholders(F, Placeholder::Stay).empty() &&
-                M.Folds.empty() &&
+  P->Searches = !placeholders<StayCall>(F).empty() && M.Reductions.empty() &&
                 none_of(M.Arrays, [](Array &A) { return A.Written; }) &&
                 all_of(M.U.Loops.getLoopsInPreorder(),
                        [&](Loop *L) { return M.Blocks->bounds(*L).Bounded; });
@@ -288,9 +288,9 @@ void Plan::print(raw_ostream &OS) const {
   }
   static const char *const Kinds[] = {"", "private", "accumulated", "claimed",
                                       "marked"};
-  for (auto [A, Share] : zip(M.Arrays, Shares))
-    if (Share.Kind != Sharing::Disjoint)
-      OS << "  " << A.Name << " is " << Kinds[Share.Kind] << '\n';
+  for (auto [A, Priv] : zip(M.Arrays, Privatizations))
+    if (Priv.Kind != Privatization::Disjoint)
+      OS << "  " << A.Name << " is " << Kinds[Priv.Kind] << '\n';
   for (const SpanPlan &Span : Spans)
     OS << "  span of " << M.Arrays[Span.Array].Name << ':'
        << (Span.Flags & abi::SpanRead ? " read" : "")

@@ -3,7 +3,7 @@
 #ifndef OFFLOAD_PASSES_PLAN_PLAN_H
 #define OFFLOAD_PASSES_PLAN_PLAN_H
 
-#include "Analysis/Sharing.h"
+#include "Analysis/Privatization.h"
 #include "Plan/Lanes.h"
 #include "api/Abi.h"
 
@@ -89,17 +89,17 @@ struct Plan {
   static llvm::Expected<std::unique_ptr<Plan>> build(Model &M, Goal Aim);
   void print(llvm::raw_ostream &OS) const;
 
-  explicit Plan(Model &M) : M(M), Shares(M.Arrays.size()) {}
+  explicit Plan(Model &M) : M(M), Privatizations(M.Arrays.size()) {}
 
   /// Whether kernels compare the access with its array's window.
   bool checksWindow(unsigned Access) const;
   /// Whether threads meet iterations out of order, and over several launches.
-  bool foldsOutOfOrder() const { return Folds && Rescheduled; }
+  bool reducesOutOfOrder() const { return Reduces && Rescheduled; }
 
   Model &M;
   Statements Nest;
   llvm::SmallVector<KernelPlan, 0> Kernels;
-  llvm::SmallVector<Sharing, 0> Shares; ///< For each array.
+  llvm::SmallVector<Privatization, 0> Privatizations; ///< For each array.
   llvm::SmallVector<abi::Word> MayEqual;
   llvm::SmallVector<SpanPlan, 0> Spans;
   llvm::SmallVector<std::optional<SlicePlan>, 0> Slices; ///< For each kernel.
@@ -108,13 +108,13 @@ struct Plan {
   bool TiledWavefront = false;  ///< Each thread runs a tile of a diagonal.
   bool OuterIsParallel = false; ///< The outermost loop is an axis of the grid.
   /// One kernel whose threads are numbered, and carry state or own memory.
-  bool Folds = false;
+  bool Reduces = false;
   bool Searches =
       false; ///< The state's last word is the first iteration to leave.
   bool Fallible = false;
   /// Kernels may run code, or see values, that the serial loops would not.
   bool Speculates = false;
-  size_t Cells = 0;
+  size_t HoistedAccesses = 0;
   /// For each written array whose rows might overlap, around all its
   /// subscripts.
   llvm::SmallVector<Box, 0> MustNest;

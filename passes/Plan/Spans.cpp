@@ -148,11 +148,11 @@ static void addWrites(Plan &P, ArrayRef<unsigned> Writes) {
 static void planArray(Plan &P, unsigned Index) {
   Model &M = P.M;
   const Array &A = M.Arrays[Index];
-  const Sharing &Share = P.Shares[Index];
+  const Privatization &Priv = P.Privatizations[Index];
   if (A.Temporary)
     return;
-  if (Share.Kind == Sharing::Private)
-    return addSpan(P, Share.Filling, abi::SpanWrite | abi::SpanExact);
+  if (Priv.Kind == Privatization::Private)
+    return addSpan(P, Priv.Filling, abi::SpanWrite | abi::SpanExact);
 
   // Neighbours, whose subscripts differ by constants, share a span. So do the
   // reads through clamped or wrapped subscripts.
@@ -160,7 +160,7 @@ static void planArray(Plan &P, unsigned Index) {
       Classes;
   for (unsigned Each : A.Accesses) {
     const Access &Use = M.Accesses[Each];
-    if (!Use.Proven || (!Use.Writes && Share.Kind == Sharing::Accumulated))
+    if (!Use.Proven || (!Use.Writes && Priv.Kind == Privatization::Accumulated))
       continue;
     abi::Word Mode = Use.Writes ? abi::SpanWrite : abi::SpanRead;
     if (!Use.Writes && A.Written && isCovered(M, Use, M.U.root()))
@@ -172,7 +172,8 @@ static void planArray(Plan &P, unsigned Index) {
     for (const Polynomial &Subscript : Use.Subscripts) {
       Polynomial Moving;
       for (const auto &[Factors, Coefficient] : Subscript)
-        if (!Factors.empty() && (*M.Unknowns)[Factors[0]].Kind != Atom::Variant)
+        if (!Factors.empty() &&
+            (*M.Symbols)[Factors[0]].Kind != Symbol::Variant)
           Moving = Moving + Polynomial(Factors, Coefficient);
       Key.push_back(Moving);
     }
@@ -182,7 +183,7 @@ static void planArray(Plan &P, unsigned Index) {
   }
   for (const auto &[Key, Members] : Classes) {
     auto Whole = [&](unsigned Each) { return M.Accesses[Each].Footprint; };
-    if (Share.Kind == Sharing::Accumulated)
+    if (Priv.Kind == Privatization::Accumulated)
       addSpan(P, Members, abi::SpanWrite);
     else if (Key.first == abi::SpanWrite)
       addWrites(P, Members);
@@ -201,7 +202,7 @@ static bool mayEqual(Plan &P, unsigned Out, unsigned In) {
   const Array &Target = M.Arrays[Out], &Source = M.Arrays[In];
   if (!Target.Written || Source.Written || !Target.Base || !Source.Base ||
       Target.Checked || Source.Checked || M.isScan() ||
-      P.Shares[Out].Kind != Sharing::Disjoint)
+      P.Privatizations[Out].Kind != Privatization::Disjoint)
     return false;
   auto IsApart = [&](const Access &Read) {
     return Target.Strides == Source.Strides && !Target.NestedFrom &&
@@ -238,7 +239,7 @@ static void requireNesting(Plan &P, unsigned Index) {
   copy_if(A.Accesses, std::back_inserter(Proven),
           [&](unsigned Each) { return M.Accesses[Each].Proven; });
   if (!A.Written || !A.NestedFrom || Proven.empty() ||
-      P.Shares[Index].Kind != Sharing::Disjoint)
+      P.Privatizations[Index].Kind != Privatization::Disjoint)
     return;
   isl::set Points = uniteAll(
       Proven, [&](unsigned Each) { return M.Accesses[Each].Footprint; });
@@ -277,7 +278,7 @@ static SlicePlan planSlice(Plan &P, const KernelPlan &K) {
                         .project_out_param(Slowest.Id);
     for (unsigned Each : S->Accesses) {
       isl::set Part =
-          M.Unknowns->hide(M.Accesses[Each].Elements.intersect_params(Runs));
+          M.Symbols->hide(M.Accesses[Each].Elements.intersect_params(Runs));
       if (auto [Known, New] = Reached.try_emplace(Each, Part); !New)
         Known->second = Known->second.unite(Part);
     }
@@ -286,8 +287,8 @@ static SlicePlan planSlice(Plan &P, const KernelPlan &K) {
   // Only real launches are sliced. Testing for that would make the function
   // need the counters of the host loops.
   isl::set Launched = K.Launches;
-  for (const Atom &A : M.Unknowns->all())
-    if (A.Kind == Atom::Parameter && !K.Parameters.contains(A.Value))
+  for (const Symbol &A : M.Symbols->all())
+    if (A.Kind == Symbol::Parameter && !K.Parameters.contains(A.Value))
       Launched = Launched.project_out_param(A.Id);
 
   auto Sliced = [&](unsigned Each) { return Reached.lookup(Each); };
@@ -315,11 +316,12 @@ static SlicePlan planSlice(Plan &P, const KernelPlan &K) {
 
 void offload::planSlices(Plan &P) {
   P.Slices.resize(P.Kernels.size());
-  if (P.Fallible || P.M.isScan() || P.foldsOutOfOrder() || P.TiledWavefront ||
+  if (P.Fallible || P.M.isScan() || P.reducesOutOfOrder() || P.TiledWavefront ||
       P.M.Isl.failed() ||
       any_of(P.M.Arrays, [](const Array &A) { return A.Table.has_value(); }) ||
-      any_of(P.Shares,
-             [](const Sharing &S) { return S.Kind != Sharing::Disjoint; }))
+      any_of(P.Privatizations, [](const Privatization &S) {
+        return S.Kind != Privatization::Disjoint;
+      }))
     return;
   // Splitting is optional, so it has a small budget of its own.
   P.M.Isl.allow(limits::SchedulerOperations);

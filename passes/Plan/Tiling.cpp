@@ -86,10 +86,10 @@ bool Tiler::canStrip(unsigned Index, const Loop &L) {
       any_of(*L.getHeader(),
              [](Instruction &I) { return I.mayReadOrWriteMemory(); }))
     return false;
-  isl::set Counts = M.Unknowns->hide(Runs.Set, &L);
+  isl::set Counts = M.Symbols->hide(Runs.Set, &L);
   for (unsigned Depth : Tile.Step.Members[Index].Depths)
     Counts = Counts.project_out_param(S.Counters[Depth]);
-  Counts = toDimensions(Counts, (*M.Unknowns)[M.Values->counter(L)].Id);
+  Counts = toDimensions(Counts, (*M.Symbols)[M.Values->counter(L)].Id);
   if (!Counts.is_bounded().is_true())
     return false;
   Tile.LastCounts[&L] = highest(Counts, 0);
@@ -134,8 +134,8 @@ std::optional<Polynomial> Tiler::placeOf(unsigned Index,
     if (!Id.is_null())
       Place = Place.substitute(
           M.Values->counter(loopAt(*K.Body[Index], Depth)),
-          Polynomial::atom(M.Unknowns->all().size() +
-                           (find(Levels, Id.get()) - Levels.begin())));
+          Polynomial::symbol(M.Symbols->all().size() +
+                             (find(Levels, Id.get()) - Levels.begin())));
   return Place.isValid() ? std::optional(Place) : std::nullopt;
 }
 

@@ -1,6 +1,6 @@
 //===- Ptx.cpp - Kernels for NVIDIA GPUs ----------------------------------===//
 
-#include "Kernel/Kernels.h"
+#include "CodeGen/Kernel/Kernels.h"
 #include "Support/Compat.h"
 #include "Support/Math.h"
 #include "Target/Backend.h"

@@ -5,7 +5,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Kernel/Kernels.h"
+#include "CodeGen/Kernel/Kernels.h"
 #include "Support/Compat.h"
 #include "Support/Math.h"
 #include "Target/Backend.h"

@@ -40,10 +40,10 @@ void gather(int n, int *at, float *x, float *clamped, float *y) {
 }
 
 // CHECK-LABEL: in folds:
-// CHECK-DAG: fold: arithmetic
+// CHECK-DAG: reduction: arithmetic
 // CHECK-DAG: scan: arithmetic
-// CHECK-DAG: fold: selection
-// CHECK-DAG: fold: last value
+// CHECK-DAG: reduction: selection
+// CHECK-DAG: reduction: last value
 int folds(int n, int *a, int *offsets) {
   int sum = 0, next = 0, best = 0, where = 0, seen = 0;
   enter_gpu();

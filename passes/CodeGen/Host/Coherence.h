@@ -1,0 +1,19 @@
+//===- Coherence.h - Keep the host's view of memory current ---------------===//
+
+#ifndef OFFLOAD_PASSES_CODEGEN_HOST_COHERENCE_H
+#define OFFLOAD_PASSES_CODEGEN_HOST_COHERENCE_H
+
+#include "CodeGen/Host/HostFunction.h"
+
+namespace offload {
+
+/// Makes the remaining code of the regions ask for the memory that it touches,
+/// and turns the markers into runtime calls.
+void insertCoherence(HostFunction &H);
+
+/// Sends offload_map and its kin to the runtime, in the whole module.
+void redirectControls(Runtime &RT);
+
+} // namespace offload
+
+#endif // OFFLOAD_PASSES_CODEGEN_HOST_COHERENCE_H

@@ -1,0 +1,17 @@
+//===- Explain.h - Put a plan into the user's terms -----------------------===//
+
+#ifndef OFFLOAD_PASSES_CODEGEN_HOST_EXPLAIN_H
+#define OFFLOAD_PASSES_CODEGEN_HOST_EXPLAIN_H
+
+#include "Plan/Plan.h"
+#include "Support/Remarks.h"
+
+namespace offload {
+
+/// Gives the loop, and each loop inside it, its remark.
+void explainPlan(const Plan &P, const llvm::Loop &Original,
+                 const Remarks &Tell);
+
+} // namespace offload
+
+#endif // OFFLOAD_PASSES_CODEGEN_HOST_EXPLAIN_H

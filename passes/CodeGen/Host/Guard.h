@@ -1,0 +1,31 @@
+//===- Guard.h - What the host checks and estimates before a launch -------===//
+
+#ifndef OFFLOAD_PASSES_CODEGEN_HOST_GUARD_H
+#define OFFLOAD_PASSES_CODEGEN_HOST_GUARD_H
+
+#include "Plan/Emitter.h"
+#include "Plan/Plan.h"
+
+namespace offload {
+
+/// Each gives an i1, or a word that saturates, at the emitter's position.
+/// @{
+llvm::Value *emitIndicesWrap(Emitter &Emit, const Plan &P);
+llvm::Value *emitRowsOverlap(Emitter &Emit, const Plan &P);
+
+/// See abi::Call.
+llvm::Value *emitWork(Emitter &Emit, const Plan &P);
+llvm::Value *emitItems(Emitter &Emit, const Plan &P);
+llvm::Value *emitLaunches(Emitter &Emit, const Plan &P);
+
+/// Whether few threads would each have so much to do that it pays to divide
+/// that.
+llvm::Value *emitIsNarrow(Emitter &Emit, llvm::Value *Work, llvm::Value *Items);
+/// @}
+
+/// The trips of the outermost loop.
+llvm::Value *emitTrips(Emitter &Emit, const Plan &P);
+
+} // namespace offload
+
+#endif // OFFLOAD_PASSES_CODEGEN_HOST_GUARD_H

@@ -1,0 +1,59 @@
+//===- HostFunction.h - A function with regions, as it is rewritten -------===//
+
+#ifndef OFFLOAD_PASSES_CODEGEN_HOST_HOSTFUNCTION_H
+#define OFFLOAD_PASSES_CODEGEN_HOST_HOSTFUNCTION_H
+
+#include "CodeGen/Host/Loops.h"
+#include "CodeGen/Host/Runtime.h"
+#include "Support/Session.h"
+
+namespace offload {
+
+/// Where a unit is tried.
+struct UnitSite {
+  llvm::CallInst *Call;
+  llvm::BasicBlock *Done; ///< What follows if it ran.
+  llvm::GlobalVariable *Record = nullptr;
+  unsigned Standby = 0; ///< How many standby copies it is in.
+  bool IsShort = false; ///< It has a few iterations, whatever the data.
+};
+
+/// What the stages that rewrite one function share.
+struct HostFunction {
+  HostFunction(llvm::Function &F, Session &S, Runtime &RT);
+
+  /// Emits Then, to be run only while something is on a device.
+  void ifResident(llvm::Instruction *Before,
+                  llvm::function_ref<void(llvm::IRBuilder<> &)> Then);
+  void flush(llvm::Instruction *Before);
+
+  /// Takes note of what unknown code left on a device; see __offload_resume.
+  void resume(llvm::Instruction *Before, const llvm::DebugLoc &Where,
+              bool Flush);
+
+  /// The address of a field of the frame, given its offset.
+  llvm::Value *inFrame(llvm::IRBuilder<> &B, size_t Offset) const {
+    return B.CreatePtrAdd(Frame, B.getInt64(Offset));
+  }
+
+  /// Replaces an enter_gpu or exit_gpu by the runtime's call.
+  void lowerMarker(llvm::Instruction *Call);
+
+  llvm::Function &F;
+  Session &S;
+  Runtime &RT;
+  llvm::AllocaInst *Frame;
+  /// Blocks that need no coherence calls: a unit's serial loops, and what runs
+  /// only when nothing is on a device.
+  BlockSet Current;
+  llvm::SmallPtrSet<llvm::Function *, 8> UnitEntries;
+  llvm::SmallVector<UnitSite> Units;
+  /// Stores of a pointer to the innermost abi::Pace around them. It is null
+  /// until paceLoop finds such a store in its loop.
+  llvm::SmallVector<llvm::StoreInst *> PaceLinks;
+  llvm::SmallPtrSet<const llvm::Value *, 8> Own; ///< Stack slots that we added.
+};
+
+} // namespace offload
+
+#endif // OFFLOAD_PASSES_CODEGEN_HOST_HOSTFUNCTION_H

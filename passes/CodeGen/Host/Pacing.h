@@ -1,0 +1,19 @@
+//===- Pacing.h - A copy without units for each host loop -----------------===//
+
+#ifndef OFFLOAD_PASSES_CODEGEN_HOST_PACING_H
+#define OFFLOAD_PASSES_CODEGEN_HOST_PACING_H
+
+#include "CodeGen/Host/HostFunction.h"
+
+namespace offload {
+
+/// Lets the runtime replace iterations of a loop that holds units by those of a
+/// copy with none; see abi::Pace. Reason is the tag that it is then reported
+/// with, if it has one. Standby is how many standby copies it is in. Inner
+/// loops come first.
+void paceLoop(HostFunction &H, llvm::Loop &L, llvm::DominatorTree &Dominators,
+              llvm::LoopInfo &Loops, llvm::StringRef Reason, unsigned Standby);
+
+} // namespace offload
+
+#endif // OFFLOAD_PASSES_CODEGEN_HOST_PACING_H

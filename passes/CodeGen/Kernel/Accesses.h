@@ -1,0 +1,62 @@
+//===- Accesses.h - Loads and stores as a kernel makes them ---------------===//
+
+#ifndef OFFLOAD_PASSES_CODEGEN_KERNEL_ACCESSES_H
+#define OFFLOAD_PASSES_CODEGEN_KERNEL_ACCESSES_H
+
+#include "CodeGen/Kernel/Unaligned.h"
+
+namespace offload {
+
+/// One execution of an access, in terms of the kernel's values.
+struct AccessSite {
+  AccessSite(unsigned Index, llvm::Value *Base, llvm::Value *Offset)
+      : Index(Index), Base(Base), Offset(Offset) {}
+
+  unsigned Index;    ///< In the model.
+  llvm::Value *Base; ///< A host address.
+  llvm::Value *Offset;
+  llvm::Value *Stored = nullptr; ///< Null for a load.
+  /// Whether this is the last iteration; for private arrays.
+  llvm::Value *IsLast = nullptr;
+  /// Where to go if the iteration cannot go on.
+  llvm::BasicBlock *Abandon = nullptr;
+  std::optional<unsigned> Lane; ///< Among instances that run in lockstep.
+  llvm::Align Alignment;        ///< If the kernel has tested the address.
+};
+
+class AccessEmitter {
+public:
+  explicit AccessEmitter(Entry &E);
+
+  /// Returns the loaded value. The builder may end up in another block.
+  llvm::Value *emit(const AccessSite &Site);
+
+  /// For a tile: any value, if the address is outside the array's buffer.
+  llvm::Value *loadIfPresent(const AccessSite &Site);
+
+  /// The body of abi::EntryMerge.
+  void mergeReplicas();
+
+private:
+  llvm::Value *plainAccess(const AccessSite &Site, llvm::Value *Pointer,
+                           Alignments Known);
+  llvm::Value *inBuffer(const AccessSite &Site);
+  llvm::Value *inSlice(const AccessSite &Site, llvm::Value *Slice);
+  llvm::Value *inWindow(const AccessSite &Site);
+  llvm::Value *privateAccess(const AccessSite &Site);
+  llvm::Value *sharedAccess(const AccessSite &Site);
+  void claim(const AccessSite &Site);
+  void accumulate(const AccessSite &Site);
+  void updateAtomically(ReductionOp How, llvm::Value *Pointer,
+                        llvm::Value *Delta);
+
+  Entry &E;
+  llvm::IRBuilder<> &B;
+  Plan &P;
+  llvm::SmallVector<llvm::MDNode *> Scopes, Others;
+  llvm::SmallVector<llvm::Metadata *> LaneScopes;
+};
+
+} // namespace offload
+
+#endif // OFFLOAD_PASSES_CODEGEN_KERNEL_ACCESSES_H

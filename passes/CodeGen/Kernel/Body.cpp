@@ -1,0 +1,335 @@
+//===- Body.cpp - Copies of statements in a kernel ------------------------===//
+
+#include "CodeGen/Kernel/Body.h"
+#include "Model/Alignment.h"
+#include "Scratch/Placeholders.h"
+#include "Scratch/Speculation.h"
+
+using namespace llvm;
+using namespace offload;
+
+BodyEmitter::BodyEmitter(Entry &E, States &Reductions, bool IsCounting)
+    : Accesses(E), E(E), B(E.B), M(E.P.M), Reductions(Reductions),
+      IsCounting(IsCounting) {}
+
+Value *BodyEmitter::induction(PHINode &Phi, const Induction &Steps) {
+  Value *Counter = Lane->Counters[M.U.Loops.getLoopDepth(Phi.getParent()) - 1];
+  Value *Start = B.CreateSExt(valueOf(Steps.Start), B.getInt64Ty());
+  Value *Step = B.CreateSExt(valueOf(Steps.Step), B.getInt64Ty());
+  bool NoWrap = Steps.NoSignedWrap && !Phi.getType()->isIntegerTy(64);
+  return B.CreateTrunc(
+      B.CreateAdd(Start, B.CreateMul(Counter, Step, "", false, NoWrap), "",
+                  false, NoWrap),
+      Phi.getType());
+}
+
+Value *BodyEmitter::valueOf(Value *Original) {
+  if (Value *Known = Lane->Copies.lookup(Original))
+    return Known;
+  if (M.U.isInvariant(Original))
+    return isa<UndefValue>(Original)
+               ? Constant::getNullValue(Original->getType())
+               : E.parameter(Original);
+  // From an earlier statement; Statements.cpp has made sure that this works.
+  auto *Steps = M.Steps.find(dyn_cast<PHINode>(Original));
+  Value *Result = Steps != M.Steps.end()
+                      ? induction(*Steps->first, Steps->second)
+                      : copy(*cast<Instruction>(Original));
+  return Lane->Copies[Original] = Result;
+}
+
+/// From one, in the serial order.
+Value *BodyEmitter::iteration() {
+  Value *Rank = B.getInt64(0);
+  if (E.P.reducesOutOfOrder()) {
+    for (auto [Depth, Counter] : enumerate(Lane->Counters)) {
+      isl::pw_aff Last = highest(Current->Domain, Depth);
+      Rank = E.Emit.add(E.Emit.multiply(Rank, E.Emit.count(Last)), Counter);
+    }
+    return E.Emit.add(Rank, B.getInt64(1));
+  }
+  for (auto [Counter, Origin, Extent] :
+       zip(Lane->Counters, reverse(E.Origins), reverse(E.Extents)))
+    Rank = E.Emit.add(E.Emit.multiply(Rank, Extent),
+                      E.Emit.subtract(Counter, Origin));
+  return E.Emit.add(Rank, B.getInt64(1));
+}
+
+AllocaInst *BodyEmitter::localFor(AllocaInst &Original) {
+  AllocaInst *&Local = Locals[&Original];
+  if (!Local) {
+    uint64_t Bytes = *Original.getAllocationSize(M.U.layout());
+    Local = E.slot(ArrayType::get(B.getInt64Ty(), divideCeil(Bytes, 8)));
+    Local->setAlignment(std::max(Original.getAlign(), Align(8)));
+  }
+  return Local;
+}
+
+Value *BodyEmitter::copyAccess(Instruction &I) {
+  Value *Stored = isa<StoreInst>(I) ? valueOf(I.getOperand(0)) : nullptr;
+  if (auto *Slot = dyn_cast<AllocaInst>(accessBase(I))) {
+    Value *Offset = valueOf(accessOffset(I));
+    uint64_t Last = *Slot->getAllocationSize(M.U.layout()) -
+                    M.U.layout().getTypeStoreSize(getLoadStoreType(&I));
+    if (E.P.Speculates)
+      Offset = B.CreateSelect(B.CreateICmpULE(Offset, B.getInt64(Last)), Offset,
+                              B.getInt64(0));
+    AllocaInst *Local = localFor(*Slot);
+    return emitAccess(E, getLoadStoreType(&I), B.CreatePtrAdd(Local, Offset),
+                      Stored,
+                      {getLoadStoreAlignment(&I),
+                       std::min(provenAlignment(I, M.U), Local->getAlign())});
+  }
+
+  const Access &A = *M.accessOf(&I);
+  const Array &Target = M.Arrays[A.Array];
+  auto Priv = E.P.Privatizations[A.Array].Kind;
+  if (IsCounting &&
+      (Stored || M.FromScan.contains(&I) || Priv != Privatization::Disjoint))
+    return Stored ? nullptr : Constant::getNullValue(I.getType());
+  AccessSite Site(M.AccessIndex[&I], B.getInt64(0), nullptr);
+  Site.Stored = Stored;
+  Site.Abandon = Abandon;
+  if (Lanes.size() > 1)
+    Site.Lane = Lane - Lanes.data();
+  if (Target.Table)
+    Site.Base = valueOf(M.Accesses[*A.Table].Inst);
+  else if (!Target.Temporary)
+    Site.Base = toWord(B, E.parameter(Target.Base));
+  // The guard has ruled out wrapping, and LLVM optimises this form far better.
+  Site.Offset = A.Proven && !M.Symbols->hasVariant(A.Offset)
+                    ? E.Emit.emit(A.Offset)
+                    : valueOf(accessOffset(I));
+  if (Priv == Privatization::Private) {
+    Value *Total = B.getInt64(1);
+    for (Value *Extent : E.Extents)
+      Total = E.Emit.multiply(Total, Extent);
+    Site.IsLast = B.CreateICmpEQ(iteration(), Total);
+  }
+  return Route ? Route(Site) : Accesses.emit(Site);
+}
+
+Value *BodyEmitter::copyCall(CallInst &Call) {
+  if (isa<IterationCall>(Call))
+    return iteration();
+  if (Call.isLifetimeStartOrEnd() || (IsCounting && isa<PlaceholderCall>(Call)))
+    return nullptr;
+  if (isa<PlaceholderCall>(Call)) {
+    auto *Check = dyn_cast<CheckCall>(&Call);
+    Value *Holds = Check ? Check->holds() : cast<StayCall>(Call).holds();
+    E.Emit.rarely(B.CreateNot(valueOf(Holds)), [&] {
+      if (!Check && E.P.Searches) {
+        B.CreateStore(Lane->Counters[0], Reductions.Registers.back());
+        B.CreateBr(Finish);
+        return;
+      }
+      E.fail(Check && Check->kind() == CheckKind::Value ? abi::FailValue
+                                                        : abi::FailRarePath);
+      B.CreateBr(Abandon);
+    });
+    return nullptr;
+  }
+
+  Function *Callee = Call.getCalledFunction();
+  SmallVector<Value *, 3> Arguments;
+  for (Value *Argument : Call.args())
+    Arguments.push_back(valueOf(Argument));
+  CallInst *Copy =
+      B.CreateCall(E.F->getParent()->getOrInsertFunction(
+                       Callee->getName(), Callee->getFunctionType(),
+                       Callee->getAttributes()),
+                   Arguments);
+  Copy->copyIRFlags(&Call);
+  if (E.P.Speculates || HasIdleLanes)
+    Copy->dropPoisonGeneratingFlags();
+  return Copy;
+}
+
+Value *BodyEmitter::copy(Instruction &I) {
+  if (isa<LoadInst, StoreInst>(I))
+    return copyAccess(I);
+  if (auto *Call = dyn_cast<CallInst>(&I))
+    return copyCall(*Call);
+  if (I.getType()->isPointerTy()) // Part of an access.
+    return nullptr;
+  Instruction *Copy = I.clone();
+  Copy->setDebugLoc({});
+  for (Use &Operand : Copy->operands())
+    Operand = valueOf(Operand);
+  B.Insert(Copy);
+  // With values that the serial code never saw, nothing may be undefined.
+  if (E.P.Speculates || HasIdleLanes) {
+    Copy->dropPoisonGeneratingFlags();
+    if (Copy->isIntDivRem() && !isa<Constant>(Copy->getOperand(1)))
+      makeDivisionSafe(*Copy);
+  }
+  return Copy;
+}
+
+/// Whether each iteration loads further along a window, as in a row of a sparse
+/// matrix. Such a loop ends at the window's edge, if not before.
+static bool runsOffWindow(const Plan &P, const Loop &L) {
+  const Model &M = P.M;
+  Monomial Counter{M.Values->counter(L)};
+  auto IsSteady = [&](const auto &Term) {
+    return Term.first == Counter || none_of(Term.first, [&](unsigned Factor) {
+             return L.contains((*M.Symbols)[Factor].Scope);
+           });
+  };
+  return any_of(enumerate(M.Accesses), [&](const auto &Each) {
+    const Access &A = Each.value();
+    return !A.Writes && !A.Table && L.contains(A.Inst) &&
+           P.Privatizations[A.Array].Kind == Privatization::Disjoint &&
+           P.checksWindow(Each.index()) && A.Offset.isValid() &&
+           A.Offset.coefficient(Counter) && all_of(A.Offset, IsSteady) &&
+           M.U.Dominators.dominates(A.Inst->getParent(), L.getLoopLatch());
+  });
+}
+
+/// Gives an inner loop its counter. If nothing bounds the loop, it might spin
+/// on values from a failed iteration, so it looks at the flag now and then.
+void BodyEmitter::countIterations(Loop &L) {
+  constexpr uint64_t WatchMask = 1023;
+  PHINode *Counter = B.CreatePHI(B.getInt64Ty(), 2);
+  InnerLoops.push_back({&L, Counter, nullptr, nullptr});
+  E.Emit.bind((*M.Symbols)[M.Values->counter(L)].Id, Counter);
+  const Domains::LoopBounds &Bounds = M.Blocks->bounds(L);
+  if (E.P.Fallible && !(Bounds.Counted && Bounds.Bounded) &&
+      !runsOffWindow(E.P, L))
+    E.Emit.rarely(
+        B.CreateICmpEQ(B.CreateAnd(Counter, WatchMask), B.getInt64(WatchMask)),
+        [&] {
+          E.Emit.when(B.CreateIsNotNull(E.failures()),
+                      [&] { B.CreateBr(Abandon); });
+        });
+}
+
+void BodyEmitter::copyBranch(BasicBlock &Block) {
+  Loop *Parent = Current->Parent;
+  auto *Branch = cast<BranchInst>(Block.getTerminator());
+  SmallVector<BasicBlock *, 2> Targets;
+  for (BasicBlock *Next : successors(&Block))
+    if (Parent->contains(Next)) // The schedule has made the other tests.
+      Targets.push_back(Next == Parent->getHeader() || !Starts.count(Next)
+                            ? Complete
+                            : Starts[Next]);
+  if (Targets.size() == 2)
+    B.CreateCondBr(valueOf(Branch->getCondition()), Targets[0], Targets[1]);
+  else
+    B.CreateBr(Targets[0]);
+  Ends[&Block] = B.GetInsertBlock();
+}
+
+void BodyEmitter::copyBlock(BasicBlock &Block) {
+  B.SetInsertPoint(Starts[&Block]);
+  if (&Block != Current->Parent->getHeader()) {
+    for (PHINode &Phi : Block.phis())
+      forLanes([&] {
+        Lane->Copies[&Phi] =
+            B.CreatePHI(Phi.getType(), Phi.getNumIncomingValues());
+      });
+    if (M.U.Loops.isLoopHeader(&Block))
+      countIterations(*M.U.Loops.getLoopFor(&Block));
+  }
+  for (Instruction &I :
+       make_range(Block.getFirstNonPHIIt(), std::prev(Block.end())))
+    forLanes([&] {
+      Value *Copy = copy(I);
+      Lane->Copies[&I] = Copy;
+    });
+  copyBranch(Block);
+}
+
+void BodyEmitter::connectPhis() {
+  auto EndOf = [&](BasicBlock *From) {
+    return Ends.count(From) ? Ends[From] : Before;
+  };
+  for (BasicBlock *Block : Current->Blocks)
+    if (Block != Current->Parent->getHeader())
+      for (PHINode &Phi : Block->phis())
+        forLanes([&] {
+          for (auto [Option, From] : zip(Phi.incoming_values(), Phi.blocks()))
+            cast<PHINode>(Lane->Copies[&Phi])
+                ->addIncoming(valueOf(Option), EndOf(From));
+        });
+  for (auto &[L, Counter, Preheader, HeaderEnd] : InnerLoops) {
+    Preheader = EndOf(L->getLoopPreheader());
+    HeaderEnd = Ends[L->getHeader()];
+    B.SetInsertPoint(Ends[L->getLoopLatch()]->getTerminator());
+    Counter->addIncoming(B.getInt64(0), Preheader);
+    Counter->addIncoming(B.CreateNSWAdd(Counter, B.getInt64(1)),
+                         B.GetInsertBlock());
+  }
+}
+
+void BodyEmitter::forLanes(function_ref<void()> Visit) {
+  for (Instance &Each : Lanes) {
+    Lane = &Each;
+    for (auto [Id, Counter] : zip(Current->Counters, Each.Counters))
+      E.Emit.bind(Id, Counter);
+    Visit();
+  }
+}
+
+static Value *updateOf(PHINode *Outermost, const Loop &L) {
+  return carrierIn(L, Outermost)->getIncomingValueForBlock(L.getLoopLatch());
+}
+
+/// Computes what comes from outside the statement, where it dominates every
+/// use.
+void BodyEmitter::prepareLane() {
+  auto Import = [&](Value *V) {
+    if (auto *From = dyn_cast<Instruction>(V);
+        From && !M.U.isInvariant(From) && !Starts.count(From->getParent()))
+      valueOf(From);
+  };
+  // Out of order, an iteration's updates are made apart, and then combined.
+  States::State State =
+      E.P.reducesOutOfOrder() ? Reductions.identity() : Reductions.current();
+  for (auto [Phi, Running] : zip_first(Reductions.Phis, State))
+    Lane->Copies[carrierIn(*Current->Parent, Phi)] = Running;
+  for (BasicBlock *Block : Current->Blocks)
+    for (Instruction &I : *Block) {
+      if (Block == Current->Parent->getHeader() && isa<PHINode>(I))
+        valueOf(&I);
+      else
+        for_each(I.operands(), Import);
+    }
+  for (PHINode *Phi : Reductions.Phis)
+    Import(updateOf(Phi, *Current->Parent));
+}
+
+void BodyEmitter::emit(const Statement &S,
+                       ArrayRef<SmallVector<Value *, 4>> Instances,
+                       Router Through) {
+  Current = &S;
+  Route = Through;
+  Lanes.clear();
+  for (ArrayRef<Value *> Counters : Instances)
+    Lanes.emplace_back().Counters = Counters;
+  Starts.clear();
+  Ends.clear();
+  InnerLoops.clear();
+  Complete = E.Emit.newBlock();
+  Abandon = E.Emit.newBlock();
+  for (BasicBlock *Block : S.Blocks)
+    Starts[Block] = E.Emit.newBlock();
+  forLanes([&] { prepareLane(); });
+  Before = B.GetInsertBlock();
+  B.CreateBr(Starts[S.Blocks[0]]);
+
+  for (BasicBlock *Block : M.Order)
+    if (Starts.count(Block))
+      copyBlock(*Block);
+  connectPhis();
+  B.SetInsertPoint(Complete);
+  States::State Updated;
+  for (PHINode *Phi : Reductions.Phis)
+    Updated.push_back(valueOf(updateOf(Phi, *S.Parent)));
+  if (E.P.reducesOutOfOrder())
+    Updated = Reductions.combine(Reductions.current(), Updated);
+  for (auto [V, Register] : zip_first(Updated, Reductions.Registers))
+    B.CreateStore(V, Register);
+  B.CreateBr(Abandon);
+  B.SetInsertPoint(Abandon);
+}

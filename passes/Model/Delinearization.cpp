@@ -1,0 +1,228 @@
+//===- Delinearization.cpp - Recover the dimensions of flat arrays --------===//
+//
+// `a[i * n + j]` is not affine, but `a[i][j]` is. The strides are whatever the
+// source multiplies a varying value by, and subscripts follow by polynomial
+// division. Any choice gives the right addresses; only the dependence test
+// needs rows not to overlap, and the guard checks that.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Model/Model.h"
+#include "Support/Limits.h"
+#include "llvm/IR/PatternMatch.h"
+#include <numeric>
+
+using namespace llvm;
+using namespace llvm::PatternMatch;
+using namespace offload;
+
+namespace {
+
+class Delinearizer {
+public:
+  Delinearizer(Model &M, Array &A) : M(M), Symbols(*M.Symbols), A(A) {}
+  void run();
+
+private:
+  struct Use {
+    Access *Of;
+    isl::set Domain;
+    SmallVector<Polynomial, 3> Subscripts;
+    Polynomial Rest;
+  };
+
+  void collect(Value *V, const Polynomial &Scale, unsigned Depth);
+  void splitSymbolic(const Polynomial &Stride);
+  void borrow(Use &Access);
+  void splitConstant(int64_t Stride, int64_t NextSmaller);
+  std::optional<int64_t> extreme(const Polynomial &P, const Use &Access,
+                                 bool Highest);
+  void finish(Use &Access);
+
+  Model &M;
+  SymbolTable &Symbols;
+  Array &A;
+  SmallVector<Use, 0> Uses;
+  std::map<Monomial, Polynomial, MonomialOrder> Symbolic; ///< By leading term.
+  std::set<int64_t, std::greater<>> Constants;
+};
+
+} // namespace
+
+void Delinearizer::collect(Value *V, const Polynomial &Scale, unsigned Depth) {
+  if (M.U.isInvariant(V) || !Scale.isValid() || !Scale.size())
+    return;
+  auto Scaled = [&](Value *Factor) {
+    return Scale * M.Values->congruent(Factor);
+  };
+  auto IsFactor = [&](Value *Factor) { return M.U.isInvariant(Factor); };
+  Value *Left = nullptr, *Right = nullptr;
+  const APInt *Shift = nullptr;
+  Polynomial Stride = Scale;
+  if (Depth > 12)
+    return;
+  if (match(V, m_AddLike(m_Value(Left), m_Value(Right))) ||
+      match(V, m_Sub(m_Value(Left), m_Value(Right)))) {
+    collect(Left, Scale, Depth + 1);
+    return collect(Right, Scale, Depth + 1);
+  }
+  if (match(V, m_Mul(m_Value(Left), m_Value(Right))) &&
+      (IsFactor(Left) || IsFactor(Right)))
+    return IsFactor(Right) ? collect(Left, Scaled(Right), Depth + 1)
+                           : collect(Right, Scaled(Left), Depth + 1);
+  if (match(V, m_Shl(m_Value(Left), m_APInt(Shift))) && Shift->ult(31))
+    return collect(Left, Scale * (int64_t(1) << Shift->getZExtValue()),
+                   Depth + 1);
+  if (isa<SExtInst, ZExtInst, TruncInst>(V))
+    return collect(cast<User>(V)->getOperand(0), Scale, Depth + 1);
+  if (auto *Known = M.Steps.find(dyn_cast<PHINode>(V));
+      Known != M.Steps.end()) {
+    collect(Known->second.Start, Scale, Depth + 1);
+    if (IsFactor(Known->second.Step))
+      Stride = Scaled(Known->second.Step);
+  }
+  if (!Stride.isValid() || !Stride.size() || !Symbols.isInvariant(Stride))
+    return;
+  if (Stride.isConstant())
+    Constants.insert(std::abs(Stride.constantTerm()));
+  else
+    Symbolic.try_emplace(Stride.leading().first,
+                         Stride.dividedBy(Stride.leading().second < 0
+                                              ? -Stride.content()
+                                              : Stride.content()));
+}
+
+void Delinearizer::splitSymbolic(const Polynomial &Stride) {
+  SmallVector<std::pair<Polynomial, Polynomial>, 0> Parts;
+  int64_t Content = 0;
+  for (Use &Access : Uses) {
+    Parts.push_back(Access.Rest.divide(Stride));
+    if (!Parts.back().first.isValid() || !Parts.back().second.isValid())
+      return;
+    Content = std::gcd(Content, Parts.back().first.content());
+  }
+  if (!Content || !(Stride * Content).isValid())
+    return;
+  A.Strides.push_back(Stride * Content);
+  A.NestedFrom = A.Strides.size();
+  for (auto [Access, Part] : zip(Uses, Parts)) {
+    Access.Subscripts.push_back(Part.first.dividedBy(Content));
+    Access.Rest = Part.second;
+  }
+}
+
+/// Division reads `a[i * n + n - 1 - j]` as row i + 1, column -1 - j. This
+/// moves such a column back into the row before.
+void Delinearizer::borrow(Use &Access) {
+  for (unsigned Outer = A.Strides.size(); Outer--;) {
+    bool IsLast = Outer + 1 == A.Strides.size();
+    Polynomial &Inner = IsLast ? Access.Rest : Access.Subscripts[Outer + 1];
+    auto [Length, Left] =
+        A.Strides[Outer].divide(IsLast ? 1 : A.Strides[Outer + 1]);
+    for (unsigned Round = 0; Round < 3 && !Left.size(); ++Round) {
+      if (Symbols.isInvariant(Inner)
+              ? !Inner.isConstant() || Inner.constantTerm() >= 0
+              : !isEmpty(Access.Domain.intersect(Symbols.nonNegative(Inner))))
+        break;
+      Inner = Inner + Length;
+      Access.Subscripts[Outer] = Access.Subscripts[Outer] - 1;
+    }
+  }
+}
+
+/// Over all iterations and all parameters.
+std::optional<int64_t> Delinearizer::extreme(const Polynomial &P,
+                                             const Use &Access, bool Highest) {
+  if (P.isConstant())
+    return P.constantTerm();
+  isl::set Values = imageOf(Symbols, P, Access.Domain);
+  return toInteger(Highest ? Values.dim_max_val(0) : Values.dim_min_val(0));
+}
+
+/// A constant stride is optional, as the flat subscript is affine too. It is
+/// taken if what is left fits inside it, or looks like a row that will.
+void Delinearizer::splitConstant(int64_t Stride, int64_t NextSmaller) {
+  constexpr int64_t ShortestRow = 8;
+  SmallVector<Polynomial, 0> Quotients;
+  bool Fits = true;
+  for (Use &Access : Uses) {
+    Polynomial Quotient =
+        (Access.Rest - Access.Rest.constantTerm()).dividedBy(Stride);
+    Polynomial Rest = Access.Rest - Quotient * Stride;
+    std::optional<int64_t> Least = extreme(Rest, Access, false);
+    int64_t Shift = divideFloorSigned(
+        Least.value_or(Rest.constantTerm() + Stride / 2), Stride);
+    Quotients.push_back(Quotient + Shift);
+    std::optional<int64_t> Most = extreme(Rest - Shift * Stride, Access, true);
+    if (Least && Most && *Most + Access.Of->Bytes <= Stride)
+      continue;
+    if ((Least && Most) || !NextSmaller || Stride < ShortestRow * NextSmaller)
+      return;
+    Fits = false;
+  }
+  A.Strides.push_back(Stride);
+  if (!Fits)
+    A.NestedFrom = A.Strides.size();
+  for (auto [Access, Quotient] : zip(Uses, Quotients)) {
+    Access.Subscripts.push_back(Quotient);
+    Access.Rest = Access.Rest - Quotient * Stride;
+  }
+}
+
+void Delinearizer::finish(Use &Access) {
+  offload::Access &Result = *Access.Of;
+  bool TableIsListed = true;
+  if (Result.Table) {
+    // The runtime must be able to list the row pointers as one span.
+    const offload::Access &Table = M.Accesses[*Result.Table];
+    Result.Subscripts = Table.Subscripts;
+    TableIsListed = Table.Proven && Table.Subscripts.back().isConstant() &&
+                    M.Arrays[Table.Array].Strides.size() <= 3;
+  }
+  append_range(Result.Subscripts, Access.Subscripts);
+  Result.Subscripts.push_back(Access.Rest);
+  BasicBlock *Block = Result.Inst->getParent();
+  // Eliminating many counters from one sum takes exponential time.
+  for (Polynomial &Subscript : Result.Subscripts)
+    if (count_if(Subscript, [&](const auto &Term) {
+          return !Symbols.isInvariant(Term.first);
+        }) > int(limits::CountersInSubscript))
+      Subscript =
+          Polynomial::symbol(Symbols.addVariant(M.U.Loops.getLoopFor(Block)));
+  Result.Elements = Symbols.hide(
+      imageOf(Symbols, Result.Subscripts, Access.Domain, Result.Bytes),
+      M.U.Loops.getLoopFor(Block));
+  Result.Footprint = Symbols.hide(Result.Elements);
+  Result.Proven = TableIsListed && Result.Footprint.is_bounded().is_true();
+  Result.Exact = Result.Proven && M.Blocks->of(Block).Exact &&
+                 all_of(Result.Subscripts, [&](const Polynomial &Subscript) {
+                   return Symbols.isExact(Subscript);
+                 });
+  A.Checked |= !Result.Proven;
+}
+
+void Delinearizer::run() {
+  for (unsigned Index : A.Accesses) {
+    Access &Each = M.Accesses[Index];
+    Uses.push_back(
+        {&Each, M.Blocks->of(Each.Inst->getParent()).Set, {}, Each.Offset});
+    collect(accessOffset(*Each.Inst), 1, 0);
+  }
+  for (const auto &[Lead, Stride] : reverse(Symbolic))
+    splitSymbolic(Stride);
+  for (Use &Access : Uses)
+    borrow(Access);
+  for (auto Stride = Constants.begin(); Stride != Constants.end(); ++Stride)
+    if (*Stride > 1)
+      splitConstant(*Stride, std::next(Stride) == Constants.end()
+                                 ? 0
+                                 : *std::next(Stride));
+  A.Strides.push_back(1);
+  for (Use &Access : Uses)
+    finish(Access);
+}
+
+void offload::delinearize(Model &M) {
+  for (Array &A : M.Arrays) // A table comes before its rows.
+    Delinearizer(M, A).run();
+}

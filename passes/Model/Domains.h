@@ -1,0 +1,86 @@
+//===- Domains.h - The iterations in which each block runs ----------------===//
+
+#ifndef OFFLOAD_PASSES_MODEL_DOMAINS_H
+#define OFFLOAD_PASSES_MODEL_DOMAINS_H
+
+#include "Model/Integers.h"
+
+namespace offload {
+
+/// A value as a sum of strides times subscripts, with the range of each.
+struct Box {
+  struct Side {
+    Polynomial Stride; ///< Invariant.
+    isl::pw_aff Least, Most;
+  };
+  isl::set Present; ///< The parameters for which there is any value.
+  llvm::SmallVector<Side, 3> Sides;
+
+  /// The box around a set that only parameters bound.
+  static Box around(const isl::set &Points, llvm::ArrayRef<Polynomial> Strides);
+};
+
+/// What the guard must establish for the model to hold.
+struct Assumptions {
+  struct Range {
+    Box Values;
+    std::optional<int64_t> Least, Most;
+  };
+  isl::set Wrapping; ///< Parameters for which an affine value wraps.
+  llvm::SmallVector<Range, 0> Ranges; ///< For the values that are not affine.
+};
+
+class Domains {
+public:
+  struct LoopBounds {
+    /// Where the loop goes on, so far as affine tests say.
+    isl::set Continues;
+    bool Counted = true;  ///< There are no other tests.
+    bool Bounded = false; ///< One of them limits the counter.
+    isl::set Entered;     ///< Where the header runs.
+  };
+
+  Domains(Scratch &U, SymbolTable &Symbols, Integers &Values);
+
+  /// Leaves out the outermost loop's last test, which is the caller's.
+  Domain of(llvm::BasicBlock *Block) const;
+  const LoopBounds &bounds(const llvm::Loop &L) const {
+    return Loops.find(&L)->second;
+  }
+
+  /// Whether parameters in the set leave room for long loops.
+  bool allowsLongLoops(const isl::set &Parameters) const;
+
+  /// Turns obligations into assumptions. Those that cannot be checked, or would
+  /// fail for any realistic size, are added to Distrusted: if there are any,
+  /// the model must be built again.
+  Assumptions discharge(std::set<Reading> &Distrusted);
+
+private:
+  void bound(llvm::Loop &L);
+  void addTest(llvm::Loop &L, llvm::Value *Condition, bool Sense, Domain &Stays,
+               isl::set &Stayed);
+  Domain reach(llvm::BasicBlock *Block);
+  Domain withLastTests(llvm::BasicBlock *Block) const;
+  bool dischargeProduct(const Obligation &O, Assumptions &Result);
+
+  Scratch &U;
+  SymbolTable &Symbols;
+  Integers &Values;
+  /// Knows of a loop's tests only once they are passed.
+  llvm::DenseMap<llvm::BasicBlock *, Domain> Reached;
+  llvm::DenseMap<llvm::BasicBlock *, Domain> PassedTests;
+  llvm::DenseMap<const llvm::Loop *, LoopBounds> Loops;
+  /// For `i != n`: where i would step over n.
+  llvm::SmallVector<std::pair<Reading, isl::set>> Overshoots;
+  isl::set LongLoops;
+};
+
+/// The points that the polynomials reach over a domain, with one dimension for
+/// each. The last dimension runs on for Width points.
+isl::set imageOf(SymbolTable &Symbols, llvm::ArrayRef<Polynomial> Coordinates,
+                 const isl::set &Domain, unsigned Width = 1);
+
+} // namespace offload
+
+#endif // OFFLOAD_PASSES_MODEL_DOMAINS_H

@@ -1,0 +1,167 @@
+//===- Model.cpp - What is known about one loop nest ----------------------===//
+
+#include "Model/Model.h"
+#include "Model/Alignment.h"
+#include "Scratch/Placeholders.h"
+#include "Support/Limits.h"
+#include "Support/Refusal.h"
+#include "Support/Source.h"
+
+using namespace llvm;
+using namespace offload;
+
+/// Statements are made of whole blocks, so each store ends one.
+static void splitAfterEffects(Scratch &U) {
+  constexpr size_t MostCuts = 64;
+  SmallVector<Instruction *> Effects = U.body();
+  erase_if(Effects, [](Instruction *I) {
+    return !I->mayHaveSideEffects() || I->isLifetimeStartOrEnd();
+  });
+  SmallPtrSet<BasicBlock *, 16> Cut;
+  for (Instruction *I : reverse(Effects))
+    if (Cut.insert(I->getParent()).second || Effects.size() <= MostCuts)
+      I->getParent()->splitBasicBlock(I->getNextNode());
+  U.refresh();
+}
+
+static Error findArray(Model &M, Access &A,
+                       DenseMap<Value *, unsigned> &ByBase) {
+  Value *Base = accessBase(*A.Inst);
+  std::optional<unsigned> Table;
+  if (!M.U.isInvariant(Base)) {
+    auto *Row = dyn_cast<Instruction>(cast<User>(Base)->getOperand(0));
+    if (!M.accessOf(Row))
+      return refuse(Reason::UnknownPointer, A.Inst);
+    A.Table = M.AccessIndex[Row];
+    Table = M.accessOf(Row)->Array;
+    // The table's first access names its rows.
+    Base = M.Accesses[M.Arrays[*Table].Accesses[0]].Inst;
+  }
+  auto [Known, New] = ByBase.try_emplace(Base, M.Arrays.size());
+  A.Array = Known->second;
+  if (!New)
+    return Error::success();
+  Array &Added = M.Arrays.emplace_back();
+  Added.Base = Table ? nullptr : Base;
+  Added.Table = Table;
+  Added.Temporary = isa<TemporaryCall>(Base);
+  Added.Name =
+      sourceName(*M.U.inCaller(Base),
+                 cast<Instruction>(getPointerOperand(A.Inst))->getDebugLoc());
+  if (Added.Name.empty())
+    Added.Name = "array " + std::to_string(M.Arrays.size());
+  else if (Table && Added.Name == M.Arrays[*Table].Name)
+    Added.Name += "[]";
+  return Error::success();
+}
+
+Error offload::findAccesses(Model &M) {
+  M.Arrays.clear();
+  M.Accesses.clear();
+  M.AccessIndex.clear();
+  DenseMap<Value *, unsigned> ByBase;
+  for (Instruction *I : M.U.body()) {
+    if (!isa<LoadInst, StoreInst>(I) || isa<AllocaInst>(accessBase(*I)))
+      continue;
+    if (M.Accesses.size() == limits::Accesses)
+      return refuse(Reason::TooComplex, nullptr, "array accesses in a nest");
+    Access A{};
+    A.Inst = I;
+    A.Bytes = M.U.layout().getTypeStoreSize(getLoadStoreType(I));
+    A.Writes = isa<StoreInst>(I);
+    A.Alignment = provenAlignment(*I, M.U);
+    A.Offset = M.Values->congruent(accessOffset(*I));
+    if (Error E = findArray(M, A, ByBase))
+      return E;
+    Array &Target = M.Arrays[A.Array];
+    (A.Writes ? Target.Written : Target.Read) = true;
+    Target.Accesses.push_back(M.Accesses.size());
+    M.AccessIndex[I] = M.Accesses.size();
+    M.Accesses.push_back(A);
+  }
+  for (const Array &Rows : M.Arrays)
+    if (Rows.Table && M.Arrays[*Rows.Table].Written)
+      return refuse(Reason::UnknownPointer, M.Accesses[Rows.Accesses[0]].Inst);
+  return Error::success();
+}
+
+Expected<std::unique_ptr<Model>> Model::build(Scratch &U) {
+  auto M = std::make_unique<Model>(U);
+  M->Isl.allow(limits::ModelOperations);
+  splitAfterEffects(U);
+  M->Order = U.blocks();
+  M->Steps = findInductions(U);
+  if (Error E = findReductions(*M))
+    return E;
+
+  // The first attempt hopes that nothing wraps. Each further one gives up on
+  // the values for which that was too much to hope.
+  size_t Doubts = 0;
+  do {
+    Doubts = M->Distrusted.size();
+    M->Symbols = std::make_unique<SymbolTable>(M->Isl);
+    M->Values =
+        std::make_unique<Integers>(U, *M->Symbols, M->Steps, M->Distrusted);
+    M->Blocks = std::make_unique<Domains>(U, *M->Symbols, *M->Values);
+    if (Error E = findAccesses(*M))
+      return E;
+    M->Assumed = M->Blocks->discharge(M->Distrusted);
+  } while (Doubts != M->Distrusted.size() && !M->Isl.failed());
+
+  const Domains::LoopBounds &Outermost = M->Blocks->bounds(U.root());
+  if (!M->Isl.failed() && (!Outermost.Counted || !Outermost.Bounded))
+    return refuse(Reason::UnknownTripCount);
+  delinearize(*M);
+  if (M->Isl.failed())
+    return refuse(Reason::TooComplex, nullptr, "analysis time");
+  if (Error E = checkScan(*M))
+    return E;
+  if (!U.S.Opts.StrictFp)
+    relaxInnerSums(*M);
+  return M;
+}
+
+void Model::print(raw_ostream &OS) const {
+  auto Print = [&](const isl::set &S) {
+    std::unique_ptr<char, void (*)(void *)> Text(
+        isl_set_to_str(isl::manage(isl_set_drop_unused_params(S.copy())).get()),
+        std::free);
+    OS << (Text ? Text.get() : "?") << '\n';
+  };
+  for (Loop *L : U.Loops.getLoopsInPreorder()) {
+    OS << "  loop " << (*Symbols)[Values->counter(*L)].Id.name()
+       << (Blocks->bounds(*L).Counted ? " counted: " : " uncounted: ");
+    Print(Symbols->hide(Blocks->of(L->getLoopLatch()).Set, L));
+  }
+  for (const Array &A : Arrays) {
+    OS << "  array " << A.Name << ", strides";
+    for (const Polynomial &Stride : A.Strides) {
+      OS << " [";
+      Symbols->print(OS, Stride);
+      OS << ']';
+    }
+    OS << '\n';
+    for (unsigned Index : A.Accesses) {
+      const Access &Use = Accesses[Index];
+      OS << (Use.Writes ? "    write " : "    read ");
+      for (const Polynomial &Subscript : Use.Subscripts) {
+        OS << '[';
+        Symbols->print(OS, Subscript);
+        OS << ']';
+      }
+      OS << (!Use.Proven ? " checked\n"
+             : Use.Exact ? " exact\n"
+                         : " bounded\n");
+    }
+  }
+  for (const Reduction &F : Reductions)
+    OS << (F.IsScan ? "  scan: " : "  reduction: ")
+       << (F.Combine    ? "arithmetic"
+           : F.Improves ? "selection"
+                        : "last value")
+       << '\n';
+  if (!isEmpty(Assumed.Wrapping)) {
+    OS << "  wraps if ";
+    Print(Assumed.Wrapping);
+  }
+}

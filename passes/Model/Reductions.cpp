@@ -1,0 +1,269 @@
+//===- Reductions.cpp - Values that the outermost loop carries ------------===//
+
+#include "Model/Selections.h"
+#include "Scratch/Placeholders.h"
+#include "Support/Refusal.h"
+#include "Support/Source.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/PatternMatch.h"
+#include <list>
+
+using namespace llvm;
+using namespace llvm::PatternMatch;
+using namespace offload;
+
+namespace {
+
+/// A phi that one associative operation updates, any number of times on any
+/// path, with operands that do not depend on it.
+struct Arithmetic {
+  static std::optional<Arithmetic> match(PHINode &Phi, Loop &L, Scratch &U);
+
+  bool rounds() const {
+    return Combine == ReductionOp::FAdd || Combine == ReductionOp::FMultiply;
+  }
+  void relax() const {
+    for (Instruction *Step : Steps)
+      Step->setHasAllowReassoc(true);
+  }
+  /// Threads start from the identity, so their partial results are ones that
+  /// the serial loop never has: they may wrap although its own do not.
+  void dropPromises() const {
+    for (Instruction *I : concat<Instruction *const>(Steps, Casts))
+      if (!isa<FPMathOperator>(I))
+        I->dropPoisonGeneratingFlags();
+  }
+
+  ReductionOp Combine;
+  SmallVector<Instruction *> Steps, Casts;
+};
+
+} // namespace
+
+/// Whether the operation still works through this conversion, which C inserts
+/// around arithmetic on a char, short, bool or float.
+static bool survives(Instruction &Cast, ReductionOp Combine, PHINode &Phi,
+                     Value *Next) {
+  bool IsBool =
+      Phi.getType()->isIntegerTy() && all_of(Phi.users(), [&](User *Use) {
+        return Use->getType()->isIntegerTy(1) ||
+               isa<PHINode, SelectInst, CallInst>(Use);
+      });
+  if (isa<FPExtInst, FPTruncInst>(Cast))
+    return Cast.getType()->getScalarSizeInBits() >=
+           Phi.getType()->getScalarSizeInBits();
+  // An int that is only tested may start as any number, so every iteration must
+  // turn it into zero or one.
+  IsBool &=
+      Phi.getType()->isIntegerTy(8) ||
+      (isa<ZExtInst>(Next) && cast<ZExtInst>(Next)->getSrcTy()->isIntegerTy(1));
+  if (IsBool && (Combine == ReductionOp::And || Combine == ReductionOp::Or))
+    return isa<ZExtInst, TruncInst>(Cast) ||
+           (isa<ICmpInst>(Cast) && match(Cast.getOperand(1), m_Zero()) &&
+            cast<ICmpInst>(Cast).getPredicate() == CmpInst::ICMP_NE);
+  return isa<ZExtInst, SExtInst, TruncInst>(Cast) && isModular(Combine) &&
+         Cast.getType()->getIntegerBitWidth() >=
+             Phi.getType()->getIntegerBitWidth();
+}
+
+std::optional<Arithmetic> Arithmetic::match(PHINode &Phi, Loop &L, Scratch &U) {
+  ForwardSlice Affected(&Phi, L, U);
+  auto IsAffected = [&](Value *V) { return Affected.All.contains(V); };
+  std::optional<ReductionOp> Combine;
+  SmallVector<Instruction *> Steps, Casts;
+  SetVector<Value *> Web;
+  Web.insert(Phi.getIncomingValueForBlock(L.getLoopLatch()));
+  for (size_t Index = 0; Index < Web.size(); ++Index) {
+    if (Web[Index] == &Phi)
+      continue;
+    if (!Affected.Data.contains(Web[Index]) ||
+        Affected.Controlled.contains(Web[Index]))
+      return std::nullopt;
+    auto *I = cast<Instruction>(Web[Index]);
+    if (isa<PHINode>(I) ||
+        (isa<SelectInst>(I) && !IsAffected(I->getOperand(0)) &&
+         IsAffected(I->getOperand(1)) && IsAffected(I->getOperand(2)))) {
+      Web.insert(I->op_begin() + isa<SelectInst>(I), I->op_end());
+      continue;
+    }
+    if (count_if(I->operands(), IsAffected) != 1)
+      return std::nullopt;
+    Value *Running = *find_if(I->operands(), IsAffected);
+    Web.insert(Running);
+    if (isa<CastInst, ICmpInst>(I)) {
+      Casts.push_back(I);
+      continue;
+    }
+    std::optional<ReductionOp> Step = reductionOpOf(*I, Running);
+    if (!Step || (Combine && Combine != Step))
+      return std::nullopt;
+    Combine = Step;
+    Steps.push_back(I);
+  }
+  if (!Combine || !all_of(Casts, [&](Instruction *Cast) {
+        return survives(*Cast, *Combine, Phi, Web[0]);
+      }))
+    return std::nullopt;
+  return Arithmetic{*Combine, Steps, Casts};
+}
+
+/// `trunc(c ? ext a : ext b)` hides a choice between chars or shorts.
+static void narrowChoices(Scratch &U) {
+  for (Instruction *I : U.body()) {
+    Value *Condition = nullptr, *A = nullptr, *B = nullptr;
+    if (match(I, m_Trunc(m_Select(m_Value(Condition), m_ZExtOrSExt(m_Value(A)),
+                                  m_ZExtOrSExt(m_Value(B))))) &&
+        A->getType() == I->getType() && B->getType() == I->getType())
+      I->replaceAllUsesWith(IRBuilder<>(I).CreateSelect(Condition, A, B));
+  }
+}
+
+static Error refuseCarried(Reason Why, PHINode &Phi, Scratch &U) {
+  // It may stand for the array element that the last iteration stored.
+  if (isa<LoadInst>(Phi.getIncomingValueForBlock(&U.prologue())) &&
+      Why == Reason::CarriedScalar)
+    for (User *Use :
+         Phi.getIncomingValueForBlock(U.root().getLoopLatch())->users())
+      if (auto *Store = dyn_cast<StoreInst>(Use)) {
+        std::string Name = sourceName(
+            *U.inCaller(accessBase(*Store)),
+            cast<Instruction>(Store->getPointerOperand())->getDebugLoc());
+        return refuse(Reason::Dependence, Store,
+                      Name.empty() ? "an array" : Name);
+      }
+  for (Instruction *I : U.body())
+    if (is_contained(I->operands(), &Phi) && I->getDebugLoc() &&
+        I->getDebugLoc().getLine() && !isa<PHINode>(I))
+      return refuse(Why, I, "a variable");
+  return refuse(Why, nullptr, "a variable");
+}
+
+/// Decides which reductions are scans. A scan's steps are counted before any
+/// running value is known, so they may not depend on another reduction.
+static Error findScans(Model &M) {
+  Scratch &U = M.U;
+  BasicBlock *Latch = U.root().getLoopLatch();
+  SmallVector<ForwardSlice, 1> Effects;
+  for (Reduction &F : M.Reductions)
+    Effects.emplace_back(F.Phis, U.root(), U);
+  auto Feeds = [&](size_t Source, const Reduction &Target) {
+    return &M.Reductions[Source] != &Target &&
+           any_of(Target.Phis, [&](PHINode *Phi) {
+             return Effects[Source].All.contains(
+                 Phi->getIncomingValueForBlock(Latch));
+           });
+  };
+  for (auto [Index, F] : enumerate(M.Reductions)) {
+    size_t Source = Index;
+    F.IsScan = any_of(M.Reductions,
+                      [&](Reduction &Other) { return Feeds(Source, Other); }) ||
+               any_of(Effects[Index].All, [](const Value *V) {
+                 const auto *I = cast<Instruction>(V);
+                 return isa<StoreInst>(I)
+                            ? !isa<AllocaInst>(accessBase(*I))
+                            : isa<CheckCall>(I) || isa<StayCall>(I);
+               });
+    // With a wrong running value, such a loop might never end.
+    bool Bounds = any_of(Effects[Index].All, [&](const Value *V) {
+      const auto *Branch = dyn_cast<BranchInst>(V);
+      return Branch && Branch->isConditional() &&
+             Effects[Source].Data.contains(Branch) &&
+             U.Loops.getLoopFor(Branch->getParent())
+                 ->isLoopExiting(Branch->getParent());
+    });
+    if (Bounds)
+      return refuseCarried(Reason::CarriedScalar, *F.Phis[0], U);
+    if (F.IsScan)
+      M.FromScan.insert(Effects[Index].Data.begin(), Effects[Index].Data.end());
+  }
+  for (Reduction &F : M.Reductions)
+    for (size_t Source = 0; Source < M.Reductions.size(); ++Source)
+      if (F.IsScan && Feeds(Source, F))
+        return refuseCarried(Reason::CarriedScalar, *F.Phis[0], U);
+  return Error::success();
+}
+
+Error offload::findReductions(Model &M) {
+  Scratch &U = M.U;
+  narrowChoices(U);
+  std::list<Overwrites> Others;
+  for (PHINode &Phi : U.root().getHeader()->phis()) {
+    if (M.Steps.count(&Phi))
+      continue;
+    std::optional<Arithmetic> Sum = Arithmetic::match(Phi, U.root(), U);
+    if (!Sum) {
+      Others.emplace_back(Phi, U);
+      continue;
+    }
+    if (Sum->rounds() && U.S.Opts.StrictFp)
+      return refuseCarried(Reason::StrictOrder, Phi, U);
+    if (Sum->rounds())
+      Sum->relax();
+    Sum->dropPromises();
+    M.Reductions.push_back({Sum->Combine, {}, {&Phi}});
+  }
+
+  // Keys first, so that they can take their companions.
+  SmallPtrSet<PHINode *, 8> Taken;
+  for (bool WantKeys : {true, false})
+    for (Overwrites &Leader : Others) {
+      if (Taken.contains(&Leader.Phi) || Leader.isIndependent() == WantKeys)
+        continue;
+      Reduction F{{}, {}, {&Leader.Phi}};
+      if (WantKeys && !(F.Improves = Leader.matchKey()))
+        return refuseCarried(Reason::CarriedScalar, Leader.Phi, U);
+      Taken.insert(&Leader.Phi);
+      for (Overwrites &Other : Others)
+        if (!Taken.contains(&Other.Phi) && Other.accompanies(Leader) &&
+            (WantKeys || Leader.accompanies(Other))) {
+          Taken.insert(&Other.Phi);
+          F.Phis.push_back(&Other.Phi);
+        }
+      F.Phis.push_back(Leader.createStamp());
+      M.Reductions.push_back(F);
+    }
+  return findScans(M);
+}
+
+Error offload::checkScan(Model &M) {
+  if (!M.isScan())
+    return Error::success();
+  // The counting pass stores nothing, so it must not need what is stored.
+  Scratch &U = M.U;
+  SetVector<Value *> Needed;
+  for (Reduction &F : M.Reductions)
+    if (F.IsScan)
+      Needed.insert(F.Phis.begin(), F.Phis.end());
+  for (BasicBlock *Block : U.root().blocks())
+    if (!M.FromScan.contains(Block->getTerminator()))
+      Needed.insert(Block->getTerminator());
+  for (size_t Index = 0; Index < Needed.size(); ++Index) {
+    auto *I = dyn_cast<Instruction>(Needed[Index]);
+    if (!I || U.isInvariant(I))
+      continue;
+    Needed.insert(I->op_begin(), I->op_end());
+    if (isa<LoadInst>(I) && isa<AllocaInst>(accessBase(*I)))
+      for (User *Address : accessBase(*I)->users())
+        Needed.insert(Address->user_begin(), Address->user_end());
+    const Access *Load = M.accessOf(I);
+    if (!Load || !M.Arrays[Load->Array].Written)
+      continue;
+    const Array &Source = M.Arrays[Load->Array];
+    Loop *Around = U.Loops.getLoopFor(I->getParent());
+    if (Source.Checked || Source.Temporary ||
+        any_of(Source.Accesses, [&](unsigned Other) {
+          return M.Accesses[Other].Writes &&
+                 (Other < M.AccessIndex[I] || Around != &U.root());
+        }))
+      return refuse(Reason::Dependence, I, Source.Name);
+  }
+  return Error::success();
+}
+
+void offload::relaxInnerSums(Model &M) {
+  for (Loop *L : M.U.Loops.getLoopsInPreorder())
+    for (PHINode &Phi : L->getHeader()->phis())
+      if (L->isInnermost() && Phi.getType()->isFloatingPointTy())
+        if (auto Sum = Arithmetic::match(Phi, *L, M.U); Sum && Sum->rounds())
+          Sum->relax();
+}

@@ -1,0 +1,56 @@
+//===- Selections.h - Minima, maxima and last values ----------------------===//
+
+#ifndef OFFLOAD_PASSES_MODEL_SELECTIONS_H
+#define OFFLOAD_PASSES_MODEL_SELECTIONS_H
+
+#include "Model/Model.h"
+#include "Scratch/ForwardSlice.h"
+
+namespace offload {
+
+/// The phis and selects through which a phi of the outermost loop either keeps
+/// its value or is overwritten.
+class Overwrites {
+public:
+  Overwrites(llvm::PHINode &Phi, Scratch &U);
+
+  /// Whether neither the new values nor when they are taken depend on the phi.
+  bool isIndependent() const;
+
+  /// For `if (x < best) best = x` in any spelling: how x must compare to best.
+  /// If NaN would disturb that, a Check for it is added.
+  std::optional<llvm::CmpInst::Predicate> matchKey();
+
+  /// Whether this is overwritten exactly when Key is, with values that neither
+  /// affects.
+  bool accompanies(const Overwrites &Key) const;
+
+  /// Adds a phi for the iteration that last overwrote this one, or zero.
+  llvm::PHINode *createStamp() const;
+
+  llvm::PHINode &Phi;
+
+private:
+  struct Test {
+    llvm::CmpInst *Compare = nullptr;
+    llvm::Value *New = nullptr, *Old = nullptr;
+    llvm::CmpInst::Predicate Holds{}; ///< Of New and Old.
+  };
+
+  bool learn(llvm::Value *Condition, bool Sense, Test &Known) const;
+  bool learnFromEdge(llvm::BasicBlock *From, llvm::BasicBlock *To,
+                     Test &Known) const;
+  bool matchChoice(llvm::Value *V);
+  bool matchOption(llvm::Value *V, const Test &Known, llvm::Value *Old);
+
+  Scratch &U;
+  llvm::Value *Next;
+  ForwardSlice Affected;
+  llvm::SmallSetVector<llvm::Value *, 8> Web, NewValues;
+  llvm::SmallPtrSet<llvm::Value *, 8> Matched;
+  llvm::SmallVector<Test> Updates;
+};
+
+} // namespace offload
+
+#endif // OFFLOAD_PASSES_MODEL_SELECTIONS_H

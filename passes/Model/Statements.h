@@ -1,0 +1,51 @@
+//===- Statements.h - The pieces of a nest that can be rescheduled --------===//
+
+#ifndef OFFLOAD_PASSES_MODEL_STATEMENTS_H
+#define OFFLOAD_PASSES_MODEL_STATEMENTS_H
+
+#include "Model/Model.h"
+
+namespace offload {
+
+/// A part of a loop's body with one way in and one way out, which takes from
+/// outside only what it can compute again. It may hold branches and whole
+/// loops. The loops around it are "open": a schedule replaces them.
+struct Statement {
+  llvm::Loop *Parent = nullptr;
+  llvm::SmallVector<llvm::BasicBlock *, 4> Blocks; ///< The entry is first.
+  /// Its place in each open loop's body, outermost first.
+  llvm::SmallVector<unsigned, 4> Position;
+  llvm::SmallVector<isl::id, 4> Counters;
+  isl::set Domain; ///< One dimension for each counter.
+  /// Its own, and the loads that it repeats.
+  llvm::SmallVector<unsigned> Accesses;
+  /// The invariants that it uses.
+  llvm::SmallSetVector<llvm::Value *, 8> Parameters;
+  /// How deep the loops inside it nest, not counting very short ones.
+  unsigned InnerDepth = 0;
+
+  /// In instructions.
+  size_t size() const;
+};
+
+using Statements = llvm::SmallVector<Statement, 0>;
+
+enum class Granularity {
+  Loops,  ///< Code between loops stays together.
+  Stores, ///< It is cut after each store, where no scalar crosses.
+};
+
+/// For a nest without reductions.
+Statements splitIntoStatements(Model &M, Granularity Grain);
+
+/// The body at this depth as the only statement, if the nest is perfect that
+/// far and passes its reductions straight through.
+std::optional<Statement> perfectBody(Model &M, unsigned Depth);
+
+/// The phi of L's header that carries the same variable as a phi of the
+/// outermost one, in a nest that perfectBody accepts.
+llvm::PHINode *carrierIn(const llvm::Loop &L, llvm::PHINode *Outermost);
+
+} // namespace offload
+
+#endif // OFFLOAD_PASSES_MODEL_STATEMENTS_H

@@ -1,0 +1,40 @@
+//===- Addresses.h - Which object an access goes to -----------------------===//
+//
+// While transforms run, an address is any chain of offsets and choices, and
+// baseOf finds its start. Once pointers are lowered, every load and store is to
+// `getelementptr i8, base, offset`.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef OFFLOAD_PASSES_SCRATCH_ADDRESSES_H
+#define OFFLOAD_PASSES_SCRATCH_ADDRESSES_H
+
+#include "Scratch/Scratch.h"
+
+namespace offload {
+
+/// The pointer from which an address is computed. It is a phi or select only if
+/// that chooses among several.
+llvm::Value *baseOf(llvm::Value *Pointer, const Scratch &U);
+
+/// The same, without looking through phis and selects.
+llvm::Value *stripOffsets(llvm::Value *Pointer, const Scratch &U);
+
+/// Whether the step indexes an array that is a member of a struct.
+bool isMemberArray(llvm::GEPOperator &Index, const Scratch &U);
+
+/// The base of a lowered access: an invariant, a stack slot, or the conversion
+/// of a row pointer.
+inline llvm::Value *accessBase(const llvm::Instruction &Access) {
+  return llvm::cast<llvm::User>(llvm::getLoadStorePointerOperand(&Access))
+      ->getOperand(0);
+}
+
+inline llvm::Value *accessOffset(const llvm::Instruction &Access) {
+  return llvm::cast<llvm::User>(llvm::getLoadStorePointerOperand(&Access))
+      ->getOperand(1);
+}
+
+} // namespace offload
+
+#endif // OFFLOAD_PASSES_SCRATCH_ADDRESSES_H

@@ -1,0 +1,65 @@
+//===- Scratch.h - A copy of one loop nest, free to rewrite ---------------===//
+//
+// The scratch copy is a function of the form
+//
+//   i64 unit(ptr frame, ptr results, live-ins...) {
+//     prologue: everything that is the same in all iterations
+//     the loop nest
+//     epilogue: the ResultCall placeholders
+//   }
+//
+// The results are the values of the outermost header's phis in the iteration
+// that leaves the loop. The caller resumes the original loop from them, so no
+// other live-out is needed. Kernels are cut from the nest, and then the nest is
+// replaced by runtime calls, which makes this the unit's host function.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef OFFLOAD_PASSES_SCRATCH_SCRATCH_H
+#define OFFLOAD_PASSES_SCRATCH_SCRATCH_H
+
+#include "Scratch/LoopNest.h"
+#include "Support/Session.h"
+#include "llvm/ADT/SetVector.h"
+
+namespace offload {
+
+/// How the copy is called in place of the original loop.
+struct LoopOrigin {
+  llvm::SmallVector<llvm::Value *> LiveIns; ///< The caller's values.
+  llvm::StructType *ResultsType = nullptr;  ///< A field for each header phi.
+  llvm::DebugLoc Location;
+};
+
+/// What transforms have assumed, beyond what their placeholders say.
+struct Speculations {
+  /// The first output function that a CheckCall stands for, for remarks.
+  std::string OutputFunction;
+  /// What the kernels' math functions stand for. The guard tests that these are
+  /// libm's.
+  llvm::SmallSetVector<llvm::Function *, 2> MathFunctions;
+  bool HasRarePaths = false; ///< Branches to asserts or messages were removed.
+  bool SkipsTests = false;   ///< It runs code that a test used to guard.
+};
+
+class Scratch : public LoopNest {
+public:
+  static constexpr unsigned FrameArgument = 0, ResultsArgument = 1;
+
+  Scratch(llvm::Function &Copy, LoopOrigin Origin, Session &S)
+      : LoopNest(Copy), S(S), Origin(std::move(Origin)) {}
+
+  /// Runs LLVM's cleanups and refreshes. Fails if that leaves no loop.
+  llvm::Error simplify();
+
+  /// The caller's value for a live-in; any other value as it is.
+  llvm::Value *inCaller(llvm::Value *V) const;
+
+  Session &S;
+  LoopOrigin Origin;
+  Speculations Speculated;
+};
+
+} // namespace offload
+
+#endif // OFFLOAD_PASSES_SCRATCH_SCRATCH_H
