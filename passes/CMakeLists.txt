@@ -20,6 +20,11 @@ target_include_directories(offload_plugin SYSTEM PRIVATE
   ${LLVM_INCLUDE_DIRS} ${LLVM_INCLUDE_DIRS}/polly)
 target_compile_options(offload_plugin PRIVATE -fno-exceptions
   $<$<NOT:$<BOOL:${LLVM_ENABLE_RTTI}>>:-fno-rtti>)
+option(OFFLOAD_ASSERTIONS "Keep the plugin's assertions in any build type"
+  ${OFFLOAD_WERROR})
+if(OFFLOAD_ASSERTIONS)
+  target_compile_options(offload_plugin PRIVATE -UNDEBUG)
+endif()
 target_precompile_headers(offload_plugin PRIVATE Support/Precompiled.h)
 target_link_libraries(offload_plugin PRIVATE ${OFFLOAD_ISL})
 target_link_options(offload_plugin PRIVATE LINKER:--exclude-libs,ALL)

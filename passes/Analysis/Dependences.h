@@ -1,4 +1,10 @@
-//===- Dependences.h - Which statement instances must keep their order ----===//
+//===- Dependences.h - Which instances must keep their order --------------===//
+//
+// Memory-based dependences between the instances of statements. They compare
+// subscripts within one array. That different arrays, and different rows of one
+// array, do not overlap is tested before each launch.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef OFFLOAD_PASSES_ANALYSIS_DEPENDENCES_H
 #define OFFLOAD_PASSES_ANALYSIS_DEPENDENCES_H

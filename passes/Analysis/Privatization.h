@@ -1,4 +1,14 @@
 //===- Privatization.h - Arrays that iterations can share after all -------===//
+//
+// A dependence through an array need not keep a loop serial. Each function here
+// tests for one way around it, and says what kernels must then do:
+//
+//   for (s) { for (i) t[i] = ...; use(t); }      asPrivate
+//   for (i) bins[key[i]] += x[i];                asAccumulated
+//   for (i) seen[key[i]] = 1;                    asMarked
+//   for (i) out[to[i]] = x[i];                   asClaimed
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef OFFLOAD_PASSES_ANALYSIS_PRIVATIZATION_H
 #define OFFLOAD_PASSES_ANALYSIS_PRIVATIZATION_H

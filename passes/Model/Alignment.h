@@ -1,4 +1,9 @@
 //===- Alignment.h - What is proved about an address ----------------------===//
+//
+// A device faults on a misaligned access that x86 would allow, so kernels use a
+// proven alignment in place of the one that the IR promises.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef OFFLOAD_PASSES_MODEL_ALIGNMENT_H
 #define OFFLOAD_PASSES_MODEL_ALIGNMENT_H

@@ -253,7 +253,8 @@ Assumptions Domains::discharge(std::set<Reading> &Distrusted) {
   Assumptions Result{Symbols.Isl.empty(), {}};
   isl::set Possible = Symbols.Isl.universe();
   for (const Symbol &A : Symbols.all())
-    if (A.Value && A.Value->getType()->getIntegerBitWidth() < 64) {
+    if (A.Value && !A.IsUnsigned &&
+        A.Value->getType()->getIntegerBitWidth() < 64) {
       int64_t Half = int64_t(1)
                      << (A.Value->getType()->getIntegerBitWidth() - 1);
       isl::pw_aff Value = parameter(A.Id);

@@ -1,4 +1,14 @@
 //===- Domains.h - The iterations in which each block runs ----------------===//
+//
+// A domain is a set over the counters of the loops around a block. For the
+// store in
+//
+//   for (i = 0; i < n; ++i)
+//     if (i > 2 && x[i] > 0) y[i] = 0;
+//
+// it is `2 < i0 < p0`, and is not exact, since the test of x[i] is left out.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef OFFLOAD_PASSES_MODEL_DOMAINS_H
 #define OFFLOAD_PASSES_MODEL_DOMAINS_H
@@ -42,7 +52,8 @@ public:
 
   Domains(Scratch &U, SymbolTable &Symbols, Integers &Values);
 
-  /// Leaves out the outermost loop's last test, which is the caller's.
+  /// Without the iteration in which the outermost loop's test fails: the caller
+  /// runs that one itself.
   Domain of(llvm::BasicBlock *Block) const;
   const LoopBounds &bounds(const llvm::Loop &L) const {
     return Loops.find(&L)->second;
@@ -67,7 +78,7 @@ private:
   Scratch &U;
   SymbolTable &Symbols;
   Integers &Values;
-  /// Knows of a loop's tests only once they are passed.
+  /// Where each block runs, given only the loop tests that come before it.
   llvm::DenseMap<llvm::BasicBlock *, Domain> Reached;
   llvm::DenseMap<llvm::BasicBlock *, Domain> PassedTests;
   llvm::DenseMap<const llvm::Loop *, LoopBounds> Loops;

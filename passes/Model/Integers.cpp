@@ -1,7 +1,7 @@
 //===- Integers.cpp - Integer values as polynomials, conditions as sets ---===//
 
 #include "Model/Integers.h"
-#include "Support/Compat.h"
+
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/PatternMatch.h"
 #include "llvm/Support/SaveAndRestore.h"
@@ -14,38 +14,6 @@ using namespace offload;
 static constexpr int64_t LargestCoefficient = int64_t(1) << 40;
 static constexpr unsigned MostTerms = 48, HighestDegree = 6, MostNesting = 100;
 static constexpr unsigned MostPieces = 12;
-
-Inductions offload::findInductions(Scratch &U) {
-  ScalarEvolution &SE = *U.Evolution;
-  SCEVExpander Expander = makeExpander(SE);
-  Inductions Result;
-  for (Loop *L : U.Loops.getLoopsInPreorder())
-    for (PHINode &Phi : L->getHeader()->phis()) {
-      const auto *Walk = Phi.getType()->isIntegerTy()
-                             ? dyn_cast<SCEVAddRecExpr>(SE.getSCEV(&Phi))
-                             : nullptr;
-      if (!Walk || Walk->getLoop() != L || !Walk->isAffine())
-        continue;
-      Value *Next = Phi.getIncomingValueForBlock(L->getLoopLatch());
-      Value *Step = nullptr;
-      bool Adds = match(Next, m_c_Add(m_Specific(&Phi), m_Value(Step)));
-      bool NoWrap = Walk->hasNoSignedWrap() ||
-                    (Adds && cast<Instruction>(Next)->hasNoSignedWrap()) ||
-                    match(Next, m_NSWSub(m_Specific(&Phi), m_ConstantInt()));
-      if (!Adds || !L->isLoopInvariant(Step)) {
-        Instruction *At = L->getLoopPreheader()->getTerminator();
-        if (SE.isLoopInvariant(Walk->getOperand(1), &U.root()))
-          At = U.prologue().getTerminator();
-        if (!Expander.isSafeToExpandAt(Walk->getOperand(1), At) ||
-            SE.containsAddRecurrence(Walk->getOperand(1)))
-          continue;
-        Step = Expander.expandCodeFor(Walk->getOperand(1), Phi.getType(), At);
-      }
-      Result[&Phi] = {Phi.getIncomingValueForBlock(L->getLoopPreheader()), Step,
-                      NoWrap};
-    }
-  return Result;
-}
 
 Integers::Integers(Scratch &U, SymbolTable &Symbols, const Inductions &Steps,
                    const std::set<Reading> &Distrusted)
@@ -139,9 +107,7 @@ Polynomial Integers::read(Value *V, bool AsUnsigned, Instruction &User) {
     else if (Bits == 64)
       A = Symbols.addVariant(nullptr);
     else
-      A = Symbols.addParameter(
-          new ZExtInst(V, Type::getInt64Ty(V->getContext()), "",
-                       U.prologue().getTerminator()->getIterator()));
+      A = Symbols.addParameter(V, /*IsUnsigned=*/true);
     if (AsUnsigned) {
       isl::set Facts = Symbols.nonNegative(Polynomial::symbol(A));
       if (T.Signed && T.P.degree() <= 1 && pieces(Symbols.facts(T.P)) > 1)

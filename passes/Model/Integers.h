@@ -1,4 +1,13 @@
 //===- Integers.h - Integer values as polynomials, conditions as sets -----===//
+//
+// The bridge from IR to the model. For
+//
+//   for (unsigned i = 0; i < n; ++i) a[i + k] = 0;
+//
+// the subscript becomes `i0 + p1`, with the obligation that this stays below
+// 2^32. Domains turns obligations into tests that the guard makes.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef OFFLOAD_PASSES_MODEL_INTEGERS_H
 #define OFFLOAD_PASSES_MODEL_INTEGERS_H
@@ -10,24 +19,14 @@
 
 namespace offload {
 
-/// In iteration c of its loop, the phi is Start + c * Step.
-struct Induction {
-  llvm::Value *Start, *Step;
-  bool NoSignedWrap;
-};
-
-using Inductions = llvm::MapVector<llvm::PHINode *, Induction>;
-
-/// Adds to the scratch function any step that it does not yet compute.
-Inductions findInductions(Scratch &U);
-
 /// A superset of the points at which something happens.
 struct Domain {
   isl::set Set;
   bool Exact; ///< No more than those, and they follow from the counters.
 };
 
-/// A value, with one way to read it, that something was assumed about.
+/// A value, and whether it is read as unsigned. It names an assumption, so that
+/// the assumption can be withdrawn.
 using Reading = std::pair<llvm::Value *, bool>;
 
 /// The model holds only if P stays within its limits wherever At runs.

@@ -10,20 +10,6 @@
 using namespace llvm;
 using namespace offload;
 
-/// Statements are made of whole blocks, so each store ends one.
-static void splitAfterEffects(Scratch &U) {
-  constexpr size_t MostCuts = 64;
-  SmallVector<Instruction *> Effects = U.body();
-  erase_if(Effects, [](Instruction *I) {
-    return !I->mayHaveSideEffects() || I->isLifetimeStartOrEnd();
-  });
-  SmallPtrSet<BasicBlock *, 16> Cut;
-  for (Instruction *I : reverse(Effects))
-    if (Cut.insert(I->getParent()).second || Effects.size() <= MostCuts)
-      I->getParent()->splitBasicBlock(I->getNextNode());
-  U.refresh();
-}
-
 static Error findArray(Model &M, Access &A,
                        DenseMap<Value *, unsigned> &ByBase) {
   Value *Base = accessBase(*A.Inst);
@@ -88,14 +74,12 @@ Error offload::findAccesses(Model &M) {
 Expected<std::unique_ptr<Model>> Model::build(Scratch &U) {
   auto M = std::make_unique<Model>(U);
   M->Isl.allow(limits::ModelOperations);
-  splitAfterEffects(U);
   M->Order = U.blocks();
-  M->Steps = findInductions(U);
-  if (Error E = findReductions(*M))
-    return E;
+  [[maybe_unused]] unsigned Instructions = U.function().getInstructionCount();
 
-  // The first attempt hopes that nothing wraps. Each further one gives up on
-  // the values for which that was too much to hope.
+  // The first attempt assumes that no value wraps. If the guard could not check
+  // that for some value, or would fail at any realistic size, the next attempt
+  // treats the value as unknown.
   size_t Doubts = 0;
   do {
     Doubts = M->Distrusted.size();
@@ -116,8 +100,8 @@ Expected<std::unique_ptr<Model>> Model::build(Scratch &U) {
     return refuse(Reason::TooComplex, nullptr, "analysis time");
   if (Error E = checkScan(*M))
     return E;
-  if (!U.S.Opts.StrictFp)
-    relaxInnerSums(*M);
+  assert(Instructions == U.function().getInstructionCount() &&
+         "building a model must not change the IR");
   return M;
 }
 
@@ -156,7 +140,8 @@ void Model::print(raw_ostream &OS) const {
   }
   for (const Reduction &F : Reductions)
     OS << (F.IsScan ? "  scan: " : "  reduction: ")
-       << (F.Combine    ? "arithmetic"
+       << (F.IsLinear   ? "linear"
+           : F.Combine  ? "arithmetic"
            : F.Improves ? "selection"
                         : "last value")
        << '\n';

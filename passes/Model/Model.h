@@ -1,4 +1,17 @@
 //===- Model.h - What is known about one loop nest ------------------------===//
+//
+// The polyhedral model of a scratch copy: for each block the iterations in
+// which it runs, and for each access the elements that it touches. In
+//
+//   for (i = 0; i < m; ++i)
+//     for (j = 0; j < n; ++j) a[i * n + j] = x[column[j]];
+//
+// the store is to element [i][j] of an array with strides [8 * n][8], and is
+// exact. The subscript of x is unknown, so kernels check that address.
+//
+// Building the model changes no IR.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef OFFLOAD_PASSES_MODEL_MODEL_H
 #define OFFLOAD_PASSES_MODEL_MODEL_H
@@ -9,6 +22,7 @@
 
 namespace offload {
 
+/// One load or store of the nest, unless it is to a stack slot.
 struct Access {
   llvm::Instruction *Inst;
   unsigned Array;
@@ -16,7 +30,7 @@ struct Access {
   bool Writes;
   llvm::Align Alignment; ///< See provenAlignment.
   Polynomial Offset;
-  /// For a row: the access that loads its pointer.
+  /// For `rows[i][j]`: the access that loads `rows[i]`.
   std::optional<unsigned> Table;
   /// Those of the table, if any, and then one for each of the array's strides.
   llvm::SmallVector<Polynomial, 3> Subscripts;
@@ -24,8 +38,10 @@ struct Access {
   isl::set Elements;
   /// The same over the whole nest.
   isl::set Footprint;
-  bool Exact = false;  ///< It accesses all of those.
-  bool Proven = false; ///< They are bounded. If not, kernels check the address.
+  /// Whether it certainly accesses every one of those elements.
+  bool Exact = false;
+  /// Whether the footprint is bounded. If not, kernels check each address.
+  bool Proven = false;
 };
 
 /// All accesses from one base pointer, or from one table of them.
@@ -39,26 +55,14 @@ struct Array {
   /// From this stride on, each is a constant that the smaller ones are known to
   /// fit inside. For those before it, the guard has to check that.
   unsigned NestedFrom = 0;
-  bool Read = false, Written = false, Checked = false;
-  bool Temporary = false;
-};
-
-/// Phis of the outermost loop whose updates can be made in separate runs of
-/// iterations, and then combined.
-struct Reduction {
-  /// Set for a sum or the like. Otherwise iterations overwrite the phis.
-  std::optional<ReductionOp> Combine;
-  /// Set if they overwrite only when this holds of the new and the old value of
-  /// the first phi.
-  std::optional<llvm::CmpInst::Predicate> Improves;
-  /// If they are overwritten, the last one holds the iteration that did it.
-  llvm::SmallVector<llvm::PHINode *, 3> Phis;
-  /// Whether iterations use the running value, which makes it a scan.
-  bool IsScan = false;
+  bool Read = false, Written = false;
+  bool Checked = false;   ///< Some access is not Access::Proven.
+  bool Temporary = false; ///< Its base is a TemporaryCall.
 };
 
 struct Model {
-  /// Fails only for what no plan could run.
+  /// For a copy that prepareScratch has accepted. Fails only for what no plan
+  /// could run.
   static llvm::Expected<std::unique_ptr<Model>> build(Scratch &U);
 
   const Access *accessOf(const llvm::Instruction *I) const {
@@ -70,12 +74,20 @@ struct Model {
   }
   void print(llvm::raw_ostream &OS) const;
 
-  explicit Model(Scratch &U) : U(U) {}
+  explicit Model(Scratch &U)
+      : U(U), Steps(U.Carried.Steps), Reductions(U.Carried.Reductions),
+        FromScan(U.Carried.FromScan) {}
 
   Scratch &U;
+  /// See Recurrences.
+  const Inductions &Steps;
+  const llvm::SmallVector<Reduction, 1> &Reductions;
+  const llvm::SmallPtrSet<const llvm::Value *, 8> &FromScan;
+
   IslContext Isl;
   llvm::SmallVector<llvm::BasicBlock *> Order; ///< Scratch::blocks.
-  Inductions Steps;
+
+  /// Values that may wrap at realistic sizes, and so count as unknown.
   std::set<Reading> Distrusted;
   std::unique_ptr<SymbolTable> Symbols;
   std::unique_ptr<Integers> Values;
@@ -85,10 +97,6 @@ struct Model {
   llvm::SmallVector<Array, 0> Arrays;
   llvm::SmallVector<Access, 0> Accesses;
   llvm::DenseMap<const llvm::Instruction *, unsigned> AccessIndex;
-
-  llvm::SmallVector<Reduction, 1> Reductions;
-  /// What is computed from the running value of a scan.
-  llvm::SmallPtrSet<const llvm::Value *, 8> FromScan;
 };
 
 /// Fills in Model::Arrays and Model::Accesses, up to their offsets.
@@ -97,14 +105,8 @@ llvm::Error findAccesses(Model &M);
 /// Chooses each array's strides, and finds the elements of each access.
 void delinearize(Model &M);
 
-/// Explains every phi of the outermost loop as an induction or a reduction.
-llvm::Error findReductions(Model &M);
-
 /// Refuses a scan whose steps depend on what its own iteration stores.
 llvm::Error checkScan(Model &M);
-
-/// Lets the floating-point sums of inner loops be reordered.
-void relaxInnerSums(Model &M);
 
 } // namespace offload
 

@@ -1,4 +1,9 @@
 //===- Polynomial.h - Integer polynomials over numbered symbols -----------===//
+//
+// A subscript such as `i * n + j` is not affine, so isl cannot hold it. It
+// stays a polynomial until delinearization has divided it into affine parts.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef OFFLOAD_PASSES_MODEL_POLYNOMIAL_H
 #define OFFLOAD_PASSES_MODEL_POLYNOMIAL_H

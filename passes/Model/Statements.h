@@ -1,4 +1,17 @@
 //===- Statements.h - The pieces of a nest that can be rescheduled --------===//
+//
+// A schedule reorders statements. A body is cut only where every value that
+// crosses the cut can be computed again, so scalars never need storage:
+//
+//   for (i = 0; i < n; ++i) {
+//     c[i] = 0;                                   // one statement
+//     for (j = 0; j < m; ++j) c[i] += a[i][j];    // another, over i and j
+//   }
+//
+// With `sum` in place of `c[i]`, the inner loop and the code around it would be
+// a single statement over i.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef OFFLOAD_PASSES_MODEL_STATEMENTS_H
 #define OFFLOAD_PASSES_MODEL_STATEMENTS_H

@@ -16,8 +16,9 @@ unsigned SymbolTable::add(Symbol A, char Letter) {
   return All.size() - 1;
 }
 
-unsigned SymbolTable::addParameter(Value *V) {
-  return add({Symbol::Parameter, V, {}, nullptr, {}, {}, true}, 'p');
+unsigned SymbolTable::addParameter(Value *V, bool IsUnsigned) {
+  return add({Symbol::Parameter, V, {}, nullptr, {}, {}, true, IsUnsigned},
+             'p');
 }
 
 unsigned SymbolTable::addCounter(const Loop &L) {

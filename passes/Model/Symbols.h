@@ -1,5 +1,8 @@
 //===- Symbols.h - The unknowns of a unit's model -------------------------===//
 //
+// Polynomials are over symbols: invariants (p0, p1, ...), loop counters (i0,
+// ...) and values that the model cannot follow (v0, ...).
+//
 // Every symbol is an isl parameter, so that sets about different statements can
 // be combined without bookkeeping. Counters become dimensions only at the end.
 //
@@ -34,13 +37,15 @@ struct Symbol {
   isl::set Facts;
   /// Whether counters and parameters determine it, by way of those facts.
   bool Exact = true;
+  /// Of a parameter: its value is zero-extended instead.
+  bool IsUnsigned = false;
 };
 
 class SymbolTable {
 public:
   explicit SymbolTable(IslContext &Isl) : Isl(Isl) {}
 
-  unsigned addParameter(llvm::Value *V);
+  unsigned addParameter(llvm::Value *V, bool IsUnsigned = false);
   unsigned addCounter(const llvm::Loop &L);
   unsigned addVariant(const llvm::Loop *Scope);
 

@@ -57,8 +57,9 @@ Value *Emitter::emit(const Symbol &A) {
     return Bound.lookup(A.Id.get());
   if (!A.Value)
     return emit(Polynomial(A.Factors, 1));
-  return B.CreateSExt(isa<ConstantData>(A.Value) ? A.Value : Resolve(A.Value),
-                      B.getInt64Ty());
+  return B.CreateIntCast(isa<ConstantData>(A.Value) ? A.Value
+                                                    : Resolve(A.Value),
+                         B.getInt64Ty(), !A.IsUnsigned);
 }
 
 Value *Emitter::emit(const Polynomial &P) {

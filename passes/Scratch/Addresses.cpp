@@ -1,6 +1,7 @@
 //===- Addresses.cpp - Which object an access goes to ---------------------===//
 
 #include "Scratch/Addresses.h"
+#include "Scratch/Placeholders.h"
 
 using namespace llvm;
 using namespace offload;
@@ -50,4 +51,8 @@ Value *offload::baseOf(Value *Pointer, const Scratch &U) {
            ->contains(cast<Instruction>(Seen[0])))
     return Seen[0];
   return Base ? Base : Seen[0];
+}
+
+bool offload::isPrivate(const Value *Base) {
+  return isa<AllocaInst, TemporaryCall>(Base);
 }

@@ -17,7 +17,10 @@ namespace offload {
 /// that chooses among several.
 llvm::Value *baseOf(llvm::Value *Pointer, const Scratch &U);
 
-/// The same, without looking through phis and selects.
+/// Whether each iteration has its own copy of the object at this base.
+bool isPrivate(const llvm::Value *Base);
+
+/// What baseOf gives, without looking through phis and selects.
 llvm::Value *stripOffsets(llvm::Value *Pointer, const Scratch &U);
 
 /// Whether the step indexes an array that is a member of a struct.

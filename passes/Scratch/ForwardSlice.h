@@ -1,4 +1,14 @@
-//===- ForwardSlice.h - What a running value affects within one iteration -===//
+//===- ForwardSlice.h - What a value affects within one iteration ---------===//
+//
+// The forward slice of a phi tells a reduction from a scan, and both from a
+// true recurrence. In
+//
+//   for (i = 0; i < n; ++i) { if (sum > 9) out[i] = 1; sum += x[i]; }
+//
+// the comparison and the addition are computed from `sum`, and the store is
+// controlled by it.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef OFFLOAD_PASSES_SCRATCH_FORWARDSLICE_H
 #define OFFLOAD_PASSES_SCRATCH_FORWARDSLICE_H

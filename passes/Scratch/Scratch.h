@@ -19,6 +19,7 @@
 #define OFFLOAD_PASSES_SCRATCH_SCRATCH_H
 
 #include "Scratch/LoopNest.h"
+#include "Scratch/Recurrences.h"
 #include "Support/Session.h"
 #include "llvm/ADT/SetVector.h"
 
@@ -58,6 +59,7 @@ public:
   Session &S;
   LoopOrigin Origin;
   Speculations Speculated;
+  Recurrences Carried; ///< Filled in by the last transforms.
 };
 
 } // namespace offload

@@ -1,6 +1,7 @@
 //===- Speculation.cpp - Run code that the serial loop might not ----------===//
 
 #include "Scratch/Speculation.h"
+#include "llvm/Analysis/ScalarEvolutionExpressions.h"
 #include "llvm/IR/IRBuilder.h"
 
 using namespace llvm;
@@ -22,4 +23,34 @@ void offload::makeDivisionSafe(Instruction &Division) {
   }
   Division.setOperand(1,
                       B.CreateSelect(Traps, ConstantInt::get(T, 1), Divisor));
+}
+
+Value *offload::straighten(BranchInst &Branch, unsigned Dropped,
+                           IRBuilder<> &B) {
+  B.SetInsertPoint(&Branch);
+  Value *Holds =
+      Dropped == 1 ? Branch.getCondition() : B.CreateNot(Branch.getCondition());
+  Branch.getSuccessor(Dropped)->removePredecessor(Branch.getParent(),
+                                                  /*KeepOneInputPHIs=*/true);
+  B.SetInsertPoint(B.CreateBr(Branch.getSuccessor(1 - Dropped)));
+  Branch.eraseFromParent();
+  return Holds;
+}
+
+bool offload::dependsOnCountersOnly(const Value *Start, Scratch &U) {
+  SetVector<const Value *> Seen;
+  Seen.insert(Start);
+  for (size_t Next = 0; Next < Seen.size(); ++Next) {
+    if (U.isInvariant(Seen[Next]))
+      continue;
+    auto *I = const_cast<Instruction *>(cast<Instruction>(Seen[Next]));
+    if (I->mayReadOrWriteMemory() || I->getType()->isFloatingPointTy())
+      return false;
+    if (!isa<PHINode>(I))
+      Seen.insert(I->op_begin(), I->op_end());
+    else if (!U.Evolution->isSCEVable(I->getType()) ||
+             !isa<SCEVAddRecExpr>(U.Evolution->getSCEV(I)))
+      return false;
+  }
+  return true;
 }

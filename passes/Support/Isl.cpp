@@ -1,8 +1,6 @@
 //===- Isl.cpp - An isl context with a budget -----------------------------===//
 
 #include "Support/Isl.h"
-#include "Support/Limits.h"
-#include <ctime>
 #include <isl/options.h>
 
 using namespace llvm;
@@ -12,32 +10,9 @@ IslContext::IslContext() : Context(isl_ctx_alloc()) {
   isl_options_set_on_error(Context, ISL_ON_ERROR_CONTINUE);
 }
 
-IslContext::~IslContext() {
-  stopClock();
-  isl_ctx_free(Context);
-}
-
-void IslContext::stopClock() {
-  if (!Clock.valid())
-    return;
-  Finished.set_value();
-  Clock.get();
-  Finished = {};
-}
+IslContext::~IslContext() { isl_ctx_free(Context); }
 
 void IslContext::allow(unsigned long Operations) {
-  stopClock();
-  isl_ctx_resume(Context);
-  if (Operations)
-    Clock =
-        std::async(std::launch::async, [this, Done = Finished.get_future()] {
-          std::clock_t Start = std::clock();
-          while (Done.wait_for(std::chrono::milliseconds(100)) ==
-                 std::future_status::timeout)
-            if (double(std::clock() - Start) >
-                limits::ModelSeconds * CLOCKS_PER_SEC)
-              isl_ctx_abort(Context);
-        });
   isl_ctx_reset_error(Context);
   isl_ctx_reset_operations(Context);
   isl_ctx_set_max_operations(Context, Operations);

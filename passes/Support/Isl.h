@@ -2,6 +2,8 @@
 //
 // Past its budget, isl returns null from every operation and passes null on. So
 // code may run to the end of a stage, and then ask whether the results count.
+// A budget counts operations, not seconds, so that a build gives the same
+// result on a loaded machine.
 //
 //===----------------------------------------------------------------------===//
 
@@ -9,7 +11,6 @@
 #define OFFLOAD_PASSES_SUPPORT_ISL_H
 
 #include "llvm/ADT/ArrayRef.h"
-#include <future>
 #include <isl/isl-noexceptions.h>
 #include <optional>
 
@@ -36,11 +37,7 @@ public:
   isl::id id(const std::string &Name, void *User = nullptr) const;
 
 private:
-  void stopClock();
-
   isl_ctx *Context;
-  std::promise<void> Finished;
-  std::future<void> Clock;
 };
 
 /// False if isl has failed.

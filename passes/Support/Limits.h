@@ -21,8 +21,6 @@ constexpr unsigned KernelArguments = 128;
 /// Operations that isl may spend on one nest, and on rescheduling it.
 constexpr unsigned long ModelOperations = 2'000'000;
 constexpr unsigned long SchedulerOperations = 600'000;
-/// A few operations can take very long, so processor time is limited as well.
-constexpr double ModelSeconds = 3;
 constexpr unsigned ScheduledStatements = 24;
 
 /// Instructions in one inlined callee, and in a function with regions.

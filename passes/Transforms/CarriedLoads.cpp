@@ -1,8 +1,16 @@
 //===- CarriedLoads.cpp - Recurrences that pass through memory ------------===//
+//
+// Reductions and scans are recognised on phis. In these loops the running value
+// is loaded instead, so it is given a phi:
+//
+//   for (i = 1; i < n; ++i) a[i] += a[i - 1];
+//   for (i = 1; i < n; ++i) if (a[i] > a[best]) best = i;
+//
+//===----------------------------------------------------------------------===//
 
+#include "Scratch/Hoisting.h"
 #include "Support/Compat.h"
 #include "Transforms/Transforms.h"
-#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/IntrinsicInst.h"
 
@@ -209,7 +217,7 @@ static PHINode *positionOf(Value *Address, Scratch &U) {
   return Position;
 }
 
-bool offload::carryLoadedValues(Scratch &U) {
+Expected<bool> offload::carryLoadedValues(Scratch &U) {
   SmallVector<Instruction *> Body = U.body();
   bool Changed = false, Stores = false;
   for (Instruction *I : Body)
@@ -234,25 +242,5 @@ bool offload::carryLoadedValues(Scratch &U) {
   U.Evolution.reset();
   U.S.Passes.removeDeadCode(U.function());
   U.refresh();
-  return Changed;
-}
-
-bool offload::nameStoredExtremes(Scratch &U) {
-  bool Changed = false;
-  for (Instruction *I : U.body()) {
-    auto *Choice =
-        isa<StoreInst>(I) ? dyn_cast<SelectInst>(I->getOperand(0)) : nullptr;
-    if (!Choice || !Choice->getType()->isIntegerTy() || !Choice->hasOneUse())
-      continue;
-    Value *Left = nullptr, *Right = nullptr;
-    SelectPatternFlavor Kind = matchSelectPattern(Choice, Left, Right).Flavor;
-    if (!SelectPatternResult::isMinOrMax(Kind) ||
-        (getPointerOperand(Left) != I->getOperand(1) &&
-         getPointerOperand(Right) != I->getOperand(1)))
-      continue;
-    I->setOperand(0, IRBuilder<>(I).CreateBinaryIntrinsic(
-                         getMinMaxIntrinsic(Kind), Left, Right));
-    Changed = true;
-  }
   return Changed;
 }

@@ -86,7 +86,9 @@ static Error contract(Instruction &Sum, Scratch &U) {
   return Error::success();
 }
 
-Error offload::fuseLikeHost(Scratch &U) {
+Expected<bool> offload::fuseLikeHost(Scratch &U) {
+  if (!U.S.Opts.StrictFp)
+    return false;
   Function &F = U.function();
   bool HasFma = hostHasFma(F);
   U.refresh();
@@ -110,5 +112,5 @@ Error offload::fuseLikeHost(Scratch &U) {
     if (isa<FPMathOperator>(I))
       I.copyFastMathFlags(FastMathFlags());
   U.Evolution.reset();
-  return Error::success();
+  return true;
 }

@@ -1,4 +1,10 @@
 //===- Legality.cpp - Refuse what no device can run -----------------------===//
+//
+// Changes nothing. Whatever call, type or operation is left in the nest by now
+// must exist on every target, or the nest is refused with a reason that names
+// it.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Region/KnownCalls.h"
 #include "Scratch/Placeholders.h"
@@ -152,7 +158,7 @@ static Error checkInstruction(Instruction &I, Scratch &U) {
   return Error::success();
 }
 
-Error offload::checkLegality(Scratch &U) {
+Expected<bool> offload::checkLegality(Scratch &U) {
   SmallVector<Instruction *> Body = U.body();
   // Calls first: they are what the user can recognise.
   for (Instruction *I : Body)
@@ -162,5 +168,5 @@ Error offload::checkLegality(Scratch &U) {
   for (Instruction *I : Body)
     if (Error E = checkInstruction(*I, U))
       return E;
-  return Error::success();
+  return false;
 }

@@ -1,4 +1,11 @@
 //===- LowerMath.cpp - Give libm calls one side-effect-free form ----------===//
+//
+// A function with an exact result becomes an LLVM intrinsic, and any other a
+// call that each target maps to its own library (Support/Math.h). Functions
+// with two results, and those of complex numbers, are written in terms of
+// these.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Scratch/Placeholders.h"
 #include "Support/Math.h"
@@ -151,7 +158,7 @@ Value *MathLowering::lower(StringRef Name) {
 }
 
 /// Whether the serial code will really call a function that another file could
-/// define. It may not even link with one that LLVM expands or reductions.
+/// define. It may not even link with one that LLVM expands or folds.
 static bool mayBeReplaced(CallInst &Call, Value *Lowered) {
   if (isa<IntrinsicInst>(Call) || mathName(Call).empty())
     return false;
@@ -160,7 +167,7 @@ static bool mayBeReplaced(CallInst &Call, Value *Lowered) {
                                               !isa<IntrinsicInst>(Lowered))));
 }
 
-void offload::lowerMath(Scratch &U) {
+Expected<bool> offload::lowerMath(Scratch &U) {
   for (Instruction &I : make_early_inc_range(instructions(U.function()))) {
     Value *Result = nullptr;
     auto *Call = dyn_cast<CallInst>(&I);
@@ -183,4 +190,5 @@ void offload::lowerMath(Scratch &U) {
       I.replaceAllUsesWith(Result);
     I.eraseFromParent();
   }
+  return true;
 }

@@ -137,7 +137,7 @@ Value *PointerLowering::integer(Value *Pointer) {
         !Last->comesBefore(&*B.GetInsertPoint()))
       placeAt(Last);
     Result = B.Insert(BinaryOperator::CreateAdd(Start, Distance));
-  } else if (isa<AllocaInst>(Base) || isa<TemporaryCall>(Base)) {
+  } else if (isPrivate(Base)) {
     // Private objects have no host address, and get one that no other has.
     Result = B.getInt64(++PrivateObjects << 48);
   } else if (isa<ConstantData>(Base)) {
@@ -243,4 +243,8 @@ Error PointerLowering::run() {
   return Error::success();
 }
 
-Error offload::lowerPointers(Scratch &U) { return PointerLowering(U).run(); }
+Expected<bool> offload::lowerPointers(Scratch &U) {
+  if (Error E = PointerLowering(U).run())
+    return E;
+  return true;
+}

@@ -1,4 +1,10 @@
 //===- SafetyChecks.cpp - Tests that hardening adds to a loop -------------===//
+//
+// UndefinedBehaviorSanitizer and _FORTIFY_SOURCE wrap arithmetic and copies in
+// calls. These are spelt out, so that the model sees the plain operation and
+// the kernel still makes the test.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Scratch/Placeholders.h"
 #include "Transforms/Transforms.h"
@@ -44,10 +50,9 @@ static void lowerFortified(CallInst &Call, LibFunc Which, Scratch &U) {
   U.Speculated.HasRarePaths = true;
 }
 
-void offload::lowerSafetyChecks(Scratch &U) {
+Expected<bool> offload::lowerSafetyChecks(Scratch &U) {
   Function &F = U.function();
-  TargetLibraryInfoImpl Facts{Triple(F.getParent()->getTargetTriple())};
-  TargetLibraryInfo Library(Facts);
+  const TargetLibraryInfo &Library = U.library();
   for (Instruction *I : to_vector(make_pointer_range(instructions(F)))) {
     auto *Call = dyn_cast<CallInst>(I);
     Function *Callee = Call ? Call->getCalledFunction() : nullptr;
@@ -68,4 +73,5 @@ void offload::lowerSafetyChecks(Scratch &U) {
       lowerFortified(*Call, Which, U);
     }
   }
+  return true;
 }

@@ -1,15 +1,33 @@
-//===- Transforms.cpp - The order of the rewrites -------------------------===//
+//===- Transforms.cpp - Run the transforms in order -----------------------===//
 
 #include "Transforms/Transforms.h"
 #include "Region/PointerChoices.h"
-#include "Scratch/Placeholders.h"
-#include "Support/Refusal.h"
-#include "llvm/IR/IRBuilder.h"
-#include "llvm/IR/InstIterator.h"
-#include "llvm/Transforms/Utils/Local.h"
+#include "llvm/IR/Verifier.h"
+#include "llvm/Support/CommandLine.h"
 
 using namespace llvm;
 using namespace offload;
+
+static cl::opt<std::string>
+    PrintAfter("offload-print-after", cl::Hidden, cl::value_desc("transform"),
+               cl::desc("Print each scratch copy after this transform"));
+
+namespace {
+
+enum class Stage { Raw, Settled, Final };
+
+struct Transform {
+  Stage When;
+  StringLiteral Name;
+  Expected<bool> (*Run)(Scratch &);
+};
+
+} // namespace
+
+static constexpr Transform Transforms[] = {
+#define TRANSFORM(When, Name, Function) {Stage::When, Name, Function},
+#include "Transforms/Transforms.def"
+};
 
 /// Each hoisted load can make the next one's address invariant, as in
 /// `this->grid->data[i]`.
@@ -26,85 +44,46 @@ static Error settle(Scratch &U) {
   return U.simplify();
 }
 
-/// Moves the Result placeholders, and what they compute from the header's phis,
-/// behind the loop.
-static Error buildEpilogue(Scratch &U) {
-  Function &F = U.function();
-  BasicBlock *Header = U.root().getHeader();
-  IRBuilder<> B(BasicBlock::Create(F.getContext(), "epilogue", &F));
-  SmallVector<BasicBlock *> Exits;
-  U.root().getUniqueExitBlocks(Exits);
-  for (BasicBlock *Exit : Exits) {
-    for (BasicBlock *From : to_vector(predecessors(Exit)))
-      From->getTerminator()->replaceSuccessorWith(Exit, B.GetInsertBlock());
-  }
+static void printAfter(StringRef Name, Scratch &U) {
+  if (PrintAfter == Name)
+    outs() << "; after " << Name << ":\n" << U.function();
+}
 
-  bool Understood = true;
-  std::function<Value *(Value *)> Copy = [&](Value *V) -> Value * {
-    auto *I = dyn_cast<Instruction>(V);
-    if (U.isInvariant(V) || (isa<PHINode>(I) && I->getParent() == Header))
-      return V;
-    if (I->getParent() != Header ||
-        (I->mayReadOrWriteMemory() && !isa<ResultCall>(I))) {
-      Understood = false;
-      return PoisonValue::get(V->getType());
-    }
-    Instruction *Clone = I->clone();
-    for (Use &Operand : Clone->operands())
-      Operand = Copy(Operand);
-    return B.Insert(Clone);
-  };
-  for (ResultCall *Result : placeholders<ResultCall>(F)) {
-    if (Result->getParent() == Header)
-      Copy(Result);
-    else
-      Understood = false;
-    Result->eraseFromParent();
+static Error runStage(Stage Now, Scratch &U) {
+  for (const Transform &Each : Transforms) {
+    if (Each.When != Now)
+      continue;
+    bool Changed = false;
+    if (Error E = Each.Run(U).moveInto(Changed))
+      return E;
+    if (Changed && Now == Stage::Settled)
+      if (Error E = settle(U))
+        return E;
+    printAfter(Each.Name, U);
   }
-  B.CreateRet(B.getInt64(0));
-  if (!Understood)
-    return refuse(Reason::IrregularControlFlow);
-  U.Evolution.reset();
-  removeUnreachableBlocks(F);
-  U.S.Passes.removeDeadCode(F);
-  removeUnreachableBlocks(F);
-  U.S.Passes.normalizeLoops(F);
-  U.refresh();
   return Error::success();
 }
 
+[[maybe_unused]] static bool explainsEveryPhi(Scratch &U) {
+  return all_of(U.root().getHeader()->phis(), [&](PHINode &Phi) {
+    return U.Carried.Steps.count(&Phi) ||
+           any_of(U.Carried.Reductions, [&](const Reduction &Each) {
+             return is_contained(Each.Phis, &Phi);
+           });
+  });
+}
+
 Error offload::prepareScratch(Scratch &U) {
-  Function &F = U.function();
-  // Before any simplification, which would take the paths to be impossible.
-  if (Error E = removeRarePaths(U))
+  if (Error E = runStage(Stage::Raw, U))
     return E;
-  if (U.S.Opts.StrictFp)
-    if (Error E = fuseLikeHost(U))
-      return E;
-  lowerSafetyChecks(U);
-  lowerMath(U);
-  if (any_of(instructions(F),
-             [](Instruction &I) { return I.getType()->isVectorTy(); }))
-    U.S.Passes.scalarize(F);
   if (Error E = settle(U))
     return E;
-
-  // Temporaries need invariant sizes. Block moves and unrolling expose hoisted
-  // accesses, and a promoted hoisted access can be the counter or the key of
-  // the later rewrites.
-  for (auto *Rewrite :
-       {findTemporaries, expandBlockMoves, unrollShortLoops, unrollShortLoops,
-        promoteScalars, assumeEqualRows, simplifyTripCounts, carryLoadedValues,
-        ignoreShortCircuits, nameStoredExtremes})
-    if (Rewrite(U))
-      if (Error E = settle(U))
-        return E;
-
-  if (Error E = removeEarlyExits(U))
+  printAfter("invariant-hoisting", U);
+  if (Error E = runStage(Stage::Settled, U))
     return E;
-  if (Error E = checkLegality(U))
+  if (Error E = runStage(Stage::Final, U))
     return E;
-  if (Error E = lowerPointers(U))
-    return E;
-  return buildEpilogue(U);
+  assert(!verifyFunction(U.function(), &errs()) && "a transform broke the IR");
+  assert(explainsEveryPhi(U));
+  return Error::success();
 }

@@ -1,9 +1,14 @@
 //===- TripCounts.cpp - Give loops trip counts that the model can state ---===//
+//
+// The model knows a loop only by affine tests of its counter, and a pointer
+// only as a start plus a step. This brings two common forms into that shape:
+// steps that are not constant, and values that an inner loop leaves behind.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Scratch/Placeholders.h"
 #include "Support/Compat.h"
 #include "Transforms/Transforms.h"
-#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IRBuilder.h"
 
 using namespace llvm;
@@ -123,7 +128,7 @@ static bool closeExitValues(Loop &L, Scratch &U) {
   return Changed;
 }
 
-bool offload::simplifyTripCounts(Scratch &U) {
+Expected<bool> offload::simplifyTripCounts(Scratch &U) {
   bool Changed = false;
   SmallVector<Loop *, 4> Nest = U.Loops.getLoopsInPreorder();
   for (Loop *L : reverse(Nest)) {
@@ -132,84 +137,6 @@ bool offload::simplifyTripCounts(Scratch &U) {
       Changed = true;
     }
     Changed |= closeExitValues(*L, U);
-  }
-  return Changed;
-}
-
-/// What the address is when every loop is in its first iteration, computed in
-/// the prologue. Null if that depends on data.
-static Value *firstAddress(Value *Address, Scratch &U) {
-  ScalarEvolution &SE = *U.Evolution;
-  const SCEV *First = SE.getSCEV(Address);
-  while (const auto *Walk = dyn_cast<SCEVAddRecExpr>(First))
-    First = Walk->getStart();
-  SCEVExpander Expander = makeExpander(SE);
-  Instruction *End = U.prologue().getTerminator();
-  return Expander.isSafeToExpandAt(First, End)
-             ? Expander.expandCodeFor(First, Address->getType(), End)
-             : nullptr;
-}
-
-/// Whether the pointer is only compared and subtracted, as a vector's end is.
-static bool isOnlyMeasured(LoadInst &Load) {
-  return all_of(Load.users(), IsaPred<ICmpInst, PtrToIntInst>);
-}
-
-bool offload::assumeEqualRows(Scratch &U) {
-  SmallVector<LoadInst *> Loads;
-  auto PlaceOf = [&](LoadInst *Load) {
-    int64_t Offset = 0;
-    Value *Header = GetPointerBaseWithConstantOffset(Load->getPointerOperand(),
-                                                     Offset, U.layout());
-    return std::pair(Header, Offset);
-  };
-  for (Instruction *I : U.body())
-    if (auto *Load = dyn_cast<LoadInst>(I);
-        Load && Load->isSimple() && Load->getType()->isPointerTy() &&
-        !U.isInvariant(Load->getPointerOperand()))
-      Loads.push_back(Load);
-  // Rows that are only read need no proof, and may then be ragged.
-  if (none_of(U.body(), [&](Instruction *I) {
-        return isa<StoreInst>(I) &&
-               is_contained(Loads, baseOf(getPointerOperand(I), U));
-      }))
-    return false;
-
-  bool Changed = false;
-  for (LoadInst *End : Loads) {
-    auto Place = PlaceOf(End);
-    Place.second -= 8;
-    auto IsBegin = [&](LoadInst *Load) { return PlaceOf(Load) == Place; };
-    if (End->use_empty() || !isOnlyMeasured(*End) || none_of(Loads, IsBegin))
-      continue;
-    Value *First = firstAddress(End->getPointerOperand(), U);
-    if (!First)
-      continue;
-    IRBuilder<> B(U.prologue().getTerminator());
-    Type *Word = B.getInt64Ty();
-    Value *Before = B.CreatePtrAdd(First, B.getInt64(-8));
-    Value *Length = B.CreateSub(hoistLoad(U, Word, First, End),
-                                hoistLoad(U, Word, Before, End));
-
-    B.SetInsertPoint(End);
-    // The model refuses a table that is written, so all loads of a row agree.
-    auto *Earlier = find_if(Loads, [&](LoadInst *Load) {
-      return IsBegin(Load) && !Load->use_empty() &&
-             U.Dominators.dominates(Load, End);
-    });
-    LoadInst *Row = Earlier != Loads.end()
-                        ? *Earlier
-                        : B.CreateLoad(End->getType(),
-                                       B.CreatePtrAdd(End->getPointerOperand(),
-                                                      B.getInt64(-8)));
-    for (LoadInst *Load : Loads)
-      if (IsBegin(Load) && U.Dominators.dominates(Row, Load))
-        Load->replaceAllUsesWith(Row);
-    Value *Expected = B.CreateInBoundsPtrAdd(Row, Length);
-    End->replaceAllUsesWith(Expected);
-    B.SetInsertPoint(End->getNextNode());
-    CheckCall::create(B, B.CreateICmpEQ(End, Expected), CheckKind::Ragged);
-    Changed = true;
   }
   return Changed;
 }

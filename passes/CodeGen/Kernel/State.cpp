@@ -29,13 +29,12 @@ static Value *startOf(PHINode &Phi, Entry &E) {
 }
 
 States::State States::identity() {
-  // Starting every thread from the best so far changes no minimum. The identity
-  // of fmin and fmax is NaN, which finite math and traps do not allow.
   State Result;
-  for (auto [Phi, F] : zip(Phis, Owners))
-    Result.push_back(F->Combine && !isFloatExtremum(*F->Combine)
-                         ? identityOf(*F->Combine, Phi->getType())
-                         : startOf(*Phi, E));
+  for (const Reduction &F : E.P.M.Reductions)
+    for (auto [Word, Phi] : enumerate(F.Phis)) {
+      Value *Identity = F.identity(Word);
+      Result.push_back(Identity ? Identity : startOf(*Phi, E));
+    }
   if (E.P.Searches)
     Result.push_back(B.getInt64(INT64_MAX));
   return Result;
@@ -92,23 +91,9 @@ States::State States::mix(const State &Scans, const State &Rest) const {
 States::State States::combine(const State &Earlier, const State &Later) {
   State Result;
   for (const Reduction &F : E.P.M.Reductions) {
-    size_t First = Result.size(), Stamp = First + F.Phis.size() - 1;
-    if (F.Combine) {
-      Result.push_back(
-          offload::combine(B, *F.Combine, Earlier[First], Later[First]));
-      continue;
-    }
-    // Threads interleave, so the stamps say which update really came second. It
-    // wins if it would have in the serial loop.
-    Value *InOrder = B.CreateICmpULT(Earlier[Stamp], Later[Stamp]);
-    Value *TakesLater = InOrder;
-    if (F.Improves)
-      TakesLater = B.CreateSelect(
-          InOrder, B.CreateCmp(*F.Improves, Later[First], Earlier[First]),
-          B.CreateNot(B.CreateCmp(*F.Improves, Earlier[First], Later[First])));
-    TakesLater = B.CreateAnd(TakesLater, B.CreateIsNotNull(Later[Stamp]));
-    for (size_t Word = First; Word <= Stamp; ++Word)
-      Result.push_back(B.CreateSelect(TakesLater, Later[Word], Earlier[Word]));
+    size_t First = Result.size(), Words = F.Phis.size();
+    append_range(Result, F.combine(B, ArrayRef(Earlier).slice(First, Words),
+                                   ArrayRef(Later).slice(First, Words)));
   }
   if (E.P.Searches)
     Result.push_back(E.Emit.min(Earlier.back(), Later.back()));

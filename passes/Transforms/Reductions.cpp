@@ -1,9 +1,22 @@
-//===- Reductions.cpp - Values that the outermost loop carries ------------===//
+//===- Reductions.cpp - Prepare reductions and scans ----------------------===//
+//
+// Every phi of the outermost loop that is no induction variable must be one of:
+//
+//   sum += x[i];                          arithmetic
+//   if (x[i] < best) best = x[i];         a selection, see Selections.h
+//   if (x[i] > 0) last = i;               a last value
+//
+// It is a scan if iterations also use the running value. This fills in
+// Recurrences::Reductions, and changes the flags of the updates so that they
+// may be regrouped.
+//
+//===----------------------------------------------------------------------===//
 
-#include "Model/Selections.h"
 #include "Scratch/Placeholders.h"
 #include "Support/Refusal.h"
 #include "Support/Source.h"
+#include "Transforms/Selections.h"
+#include "Transforms/Transforms.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/PatternMatch.h"
 #include <list>
@@ -140,22 +153,22 @@ static Error refuseCarried(Reason Why, PHINode &Phi, Scratch &U) {
 
 /// Decides which reductions are scans. A scan's steps are counted before any
 /// running value is known, so they may not depend on another reduction.
-static Error findScans(Model &M) {
-  Scratch &U = M.U;
+static Error findScans(Scratch &U) {
+  Recurrences &Carried = U.Carried;
   BasicBlock *Latch = U.root().getLoopLatch();
   SmallVector<ForwardSlice, 1> Effects;
-  for (Reduction &F : M.Reductions)
+  for (Reduction &F : Carried.Reductions)
     Effects.emplace_back(F.Phis, U.root(), U);
   auto Feeds = [&](size_t Source, const Reduction &Target) {
-    return &M.Reductions[Source] != &Target &&
+    return &Carried.Reductions[Source] != &Target &&
            any_of(Target.Phis, [&](PHINode *Phi) {
              return Effects[Source].All.contains(
                  Phi->getIncomingValueForBlock(Latch));
            });
   };
-  for (auto [Index, F] : enumerate(M.Reductions)) {
+  for (auto [Index, F] : enumerate(Carried.Reductions)) {
     size_t Source = Index;
-    F.IsScan = any_of(M.Reductions,
+    F.IsScan = any_of(Carried.Reductions,
                       [&](Reduction &Other) { return Feeds(Source, Other); }) ||
                any_of(Effects[Index].All, [](const Value *V) {
                  const auto *I = cast<Instruction>(V);
@@ -174,21 +187,31 @@ static Error findScans(Model &M) {
     if (Bounds)
       return refuseCarried(Reason::CarriedScalar, *F.Phis[0], U);
     if (F.IsScan)
-      M.FromScan.insert(Effects[Index].Data.begin(), Effects[Index].Data.end());
+      Carried.FromScan.insert(Effects[Index].Data.begin(),
+                              Effects[Index].Data.end());
   }
-  for (Reduction &F : M.Reductions)
-    for (size_t Source = 0; Source < M.Reductions.size(); ++Source)
+  for (Reduction &F : Carried.Reductions)
+    for (size_t Source = 0; Source < Carried.Reductions.size(); ++Source)
       if (F.IsScan && Feeds(Source, F))
         return refuseCarried(Reason::CarriedScalar, *F.Phis[0], U);
   return Error::success();
 }
 
-Error offload::findReductions(Model &M) {
-  Scratch &U = M.U;
+/// Lets the floating-point sums of innermost loops be reordered.
+static void relaxInnerSums(Scratch &U) {
+  for (Loop *L : U.Loops.getLoopsInPreorder())
+    for (PHINode &Phi : L->getHeader()->phis())
+      if (L->isInnermost() && Phi.getType()->isFloatingPointTy())
+        if (auto Sum = Arithmetic::match(Phi, *L, U); Sum && Sum->rounds())
+          Sum->relax();
+}
+
+Expected<bool> offload::findReductions(Scratch &U) {
+  Recurrences &Carried = U.Carried;
   narrowChoices(U);
   std::list<Overwrites> Others;
   for (PHINode &Phi : U.root().getHeader()->phis()) {
-    if (M.Steps.count(&Phi))
+    if (Carried.Steps.count(&Phi))
       continue;
     std::optional<Arithmetic> Sum = Arithmetic::match(Phi, U.root(), U);
     if (!Sum) {
@@ -200,7 +223,7 @@ Error offload::findReductions(Model &M) {
     if (Sum->rounds())
       Sum->relax();
     Sum->dropPromises();
-    M.Reductions.push_back({Sum->Combine, {}, {&Phi}});
+    Carried.Reductions.push_back({Sum->Combine, {}, {&Phi}});
   }
 
   // Keys first, so that they can take their companions.
@@ -220,50 +243,11 @@ Error offload::findReductions(Model &M) {
           F.Phis.push_back(&Other.Phi);
         }
       F.Phis.push_back(Leader.createStamp());
-      M.Reductions.push_back(F);
+      Carried.Reductions.push_back(F);
     }
-  return findScans(M);
-}
-
-Error offload::checkScan(Model &M) {
-  if (!M.isScan())
-    return Error::success();
-  // The counting pass stores nothing, so it must not need what is stored.
-  Scratch &U = M.U;
-  SetVector<Value *> Needed;
-  for (Reduction &F : M.Reductions)
-    if (F.IsScan)
-      Needed.insert(F.Phis.begin(), F.Phis.end());
-  for (BasicBlock *Block : U.root().blocks())
-    if (!M.FromScan.contains(Block->getTerminator()))
-      Needed.insert(Block->getTerminator());
-  for (size_t Index = 0; Index < Needed.size(); ++Index) {
-    auto *I = dyn_cast<Instruction>(Needed[Index]);
-    if (!I || U.isInvariant(I))
-      continue;
-    Needed.insert(I->op_begin(), I->op_end());
-    if (isa<LoadInst>(I) && isa<AllocaInst>(accessBase(*I)))
-      for (User *Address : accessBase(*I)->users())
-        Needed.insert(Address->user_begin(), Address->user_end());
-    const Access *Load = M.accessOf(I);
-    if (!Load || !M.Arrays[Load->Array].Written)
-      continue;
-    const Array &Source = M.Arrays[Load->Array];
-    Loop *Around = U.Loops.getLoopFor(I->getParent());
-    if (Source.Checked || Source.Temporary ||
-        any_of(Source.Accesses, [&](unsigned Other) {
-          return M.Accesses[Other].Writes &&
-                 (Other < M.AccessIndex[I] || Around != &U.root());
-        }))
-      return refuse(Reason::Dependence, I, Source.Name);
-  }
-  return Error::success();
-}
-
-void offload::relaxInnerSums(Model &M) {
-  for (Loop *L : M.U.Loops.getLoopsInPreorder())
-    for (PHINode &Phi : L->getHeader()->phis())
-      if (L->isInnermost() && Phi.getType()->isFloatingPointTy())
-        if (auto Sum = Arithmetic::match(Phi, *L, M.U); Sum && Sum->rounds())
-          Sum->relax();
+  if (Error E = findScans(U))
+    return E;
+  if (!U.S.Opts.StrictFp)
+    relaxInnerSums(U);
+  return true;
 }

@@ -1,6 +1,6 @@
 //===- Selections.cpp - Minima, maxima and last values --------------------===//
 
-#include "Model/Selections.h"
+#include "Transforms/Selections.h"
 #include "Scratch/Placeholders.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/PatternMatch.h"

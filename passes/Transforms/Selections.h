@@ -1,10 +1,20 @@
 //===- Selections.h - Minima, maxima and last values ----------------------===//
+//
+// The part of Reductions.cpp for variables that an iteration either keeps or
+// overwrites:
+//
+//   if (x[i] < best) { best = x[i]; where = i; }
+//
+// Here `best` is the key, and `where` accompanies it. A further phi records the
+// iteration of the last update, so that ties break as in the serial loop.
+//
+//===----------------------------------------------------------------------===//
 
-#ifndef OFFLOAD_PASSES_MODEL_SELECTIONS_H
-#define OFFLOAD_PASSES_MODEL_SELECTIONS_H
+#ifndef OFFLOAD_PASSES_TRANSFORMS_SELECTIONS_H
+#define OFFLOAD_PASSES_TRANSFORMS_SELECTIONS_H
 
-#include "Model/Model.h"
 #include "Scratch/ForwardSlice.h"
+#include "llvm/ADT/SetVector.h"
 
 namespace offload {
 
@@ -53,4 +63,4 @@ private:
 
 } // namespace offload
 
-#endif // OFFLOAD_PASSES_MODEL_SELECTIONS_H
+#endif // OFFLOAD_PASSES_TRANSFORMS_SELECTIONS_H
