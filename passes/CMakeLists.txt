@@ -35,3 +35,12 @@ foreach(path OFFLOAD_LIBDEVICE OFFLOAD_SPIRV_TRANSLATOR)
 endforeach()
 target_compile_definitions(offload_plugin PRIVATE
   OFFLOAD_VERSION="${PROJECT_VERSION}")
+
+# The process in which the plugin runs LLVM's back ends. It lies beside the plugin.
+add_executable(offload-codegen ${PROJECT_SOURCE_DIR}/utils/tools/offload-codegen.cpp)
+set_target_properties(offload-codegen PROPERTIES
+  RUNTIME_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}
+  INSTALL_RPATH_USE_LINK_PATH ON)
+target_include_directories(offload-codegen SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
+target_link_libraries(offload-codegen PRIVATE LLVM ${CMAKE_DL_LIBS})
+add_dependencies(offload_plugin offload-codegen)

@@ -261,6 +261,10 @@ PreservedAnalyses OffloadPass::run(Module &M, ModuleAnalysisManager &) {
     redirectControls(RT);
   Session S;
   S.Opts.Optimizes = Optimizes;
+  if (Error E = checkTargets(S.Opts)) {
+    M.getContext().emitError(toString(std::move(E)));
+    return PreservedAnalyses::none();
+  }
   SmallVector<Function *> Holders = exposeMarkers(M, S);
   SmallVector<std::tuple<Function *, Function *, bool>> Watched;
   {

@@ -2,6 +2,7 @@
 
 #include "Pipeline.h"
 #include "Support/Compat.h"
+#include "Target/Worker.h"
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/Passes/PassBuilder.h"
 
@@ -22,6 +23,11 @@ static bool addNamedPass(StringRef Name, ModulePassManager &Passes,
   if (Last)
     Passes.addPass(OffloadPass(*Last));
   return Last.has_value();
+}
+
+/// What offload-codegen calls.
+extern "C" __attribute__((visibility("default"))) void offloadServeJobs() {
+  serveJobs();
 }
 
 extern "C" __attribute__((visibility("default"))) PassPluginLibraryInfo

@@ -5,7 +5,7 @@
 
 #include "Analysis/Privatization.h"
 #include "Plan/Lanes.h"
-#include "api/Abi.h"
+#include "abi/Abi.h"
 
 namespace offload {
 

@@ -3,7 +3,7 @@
 #ifndef OFFLOAD_PASSES_REGION_KNOWNCALLS_H
 #define OFFLOAD_PASSES_REGION_KNOWNCALLS_H
 
-#include "api/Abi.h"
+#include "abi/Abi.h"
 #include <optional>
 
 namespace llvm {

@@ -9,15 +9,19 @@ using namespace offload;
 
 namespace {
 
-enum class TargetName { Ptx, Spirv, Cpu };
 enum class FpMode { Fast, Strict };
 
-cl::list<TargetName>
-    Targets("offload-targets", cl::CommaSeparated,
-            cl::desc("What to compile loops for (default: all)"),
-            cl::values(clEnumValN(TargetName::Ptx, "ptx", "NVIDIA GPUs"),
-                       clEnumValN(TargetName::Spirv, "spirv", "OpenCL devices"),
-                       clEnumValN(TargetName::Cpu, "cpu", "Host threads")));
+cl::list<std::string> Targets(
+    "offload-targets", cl::CommaSeparated, cl::value_desc("NAME,..."),
+    cl::desc("What to compile loops for: ptx, spirv, cpu (default: all)"));
+
+cl::list<std::string>
+    Regions("offload-regions", cl::CommaSeparated, cl::value_desc("NAME,..."),
+            cl::desc("Make the bodies of these functions regions"));
+
+cl::opt<bool> LinkTime("offload-link-time",
+                       cl::desc("With -flto: the linker will load the plugin, "
+                                "so regions may reach other files"));
 
 cl::opt<FpMode>
     Fp("offload-fp", cl::init(FpMode::Fast),
@@ -42,14 +46,15 @@ cl::opt<std::string>
 
 } // namespace
 
+bool Options::wants(StringRef Target) const {
+  return Targets.empty() || is_contained(Targets, Target);
+}
+
 Options Options::fromCommandLine() {
-  auto Wanted = [](TargetName Name) {
-    return Targets.empty() || is_contained(Targets, Name);
-  };
   Options Result;
-  Result.Ptx = Wanted(TargetName::Ptx);
-  Result.Spirv = Wanted(TargetName::Spirv);
-  Result.Cpu = Wanted(TargetName::Cpu);
+  Result.Targets.assign(::Targets.begin(), ::Targets.end());
+  Result.Regions.assign(::Regions.begin(), ::Regions.end());
+  Result.LinksWithPlugin = LinkTime;
   Result.StrictFp = Fp == FpMode::Strict;
   Result.SaveTemps = ::SaveTemps;
   Result.Libdevice = ::Libdevice;

@@ -3,20 +3,26 @@
 #ifndef OFFLOAD_PASSES_SUPPORT_OPTIONS_H
 #define OFFLOAD_PASSES_SUPPORT_OPTIONS_H
 
+#include "llvm/ADT/StringRef.h"
 #include <string>
+#include <vector>
 
 namespace offload {
 
 /// Read once and passed down, so that no stage depends on global state.
 struct Options {
-  bool Ptx = true;
-  bool Spirv = true;
-  bool Cpu = true;
+  std::vector<std::string> Targets; ///< Empty for all.
+  /// Functions whose bodies are regions.
+  std::vector<std::string> Regions;
+  /// Under -flto, the link will load the plugin too; see Region/LinkTime.h.
+  bool LinksWithPlugin = false;
   bool StrictFp = false;
   bool Optimizes = true; ///< False at -O0.
   std::string SaveTemps;
   std::string Libdevice;
   std::string SpirvTranslator; ///< Empty for LLVM's own back end.
+
+  bool wants(llvm::StringRef Target) const;
 
   static Options fromCommandLine();
 };

@@ -3,10 +3,22 @@
 #ifndef OFFLOAD_PASSES_TARGET_BACKEND_H
 #define OFFLOAD_PASSES_TARGET_BACKEND_H
 
+#include "Support/Options.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/Target/TargetMachine.h"
 
 namespace offload {
+
+/// \name The Emit function of each DeviceTarget
+/// @{
+llvm::Expected<std::string> emitPtx(llvm::Module &Kernels, const Options &Opts);
+llvm::Expected<std::string> emitSpirv(llvm::Module &Kernels,
+                                      const Options &Opts);
+/// @}
+
+/// Widens arithmetic on integers such as i24, which structs and bit-fields
+/// give.
+void widenOddIntegers(llvm::Function &F);
 
 /// Sets the module's triple and layout.
 llvm::Expected<std::unique_ptr<llvm::TargetMachine>>

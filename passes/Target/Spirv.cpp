@@ -6,6 +6,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "CodeGen/Kernel/Kernels.h"
+#include "Support/Cleanup.h"
 #include "Support/Compat.h"
 #include "Support/Math.h"
 #include "Target/Backend.h"
@@ -196,9 +197,9 @@ static void expandAtomicAdd(AtomicRMWInst &Add) {
   Add.eraseFromParent();
 }
 
-static void legalize(Function &F, Session &S) {
+static void legalize(Function &F, Cleanup &Passes) {
   F.setCallingConv(CallingConv::SPIR_KERNEL);
-  S.Passes.lowerSwitches(F);
+  Passes.lowerSwitches(F);
   widenOddIntegers(F);
   SyncScope::ID Device = F.getContext().getOrInsertSyncScopeID("device");
   for (Instruction *I : to_vector(make_pointer_range(instructions(F))))
@@ -264,15 +265,16 @@ static Expected<std::string> translate(Module &M, StringRef Translator) {
   return (*Code)->getBuffer().str();
 }
 
-Expected<std::string> offload::emitSpirv(Module &M, Session &S) {
+Expected<std::string> offload::emitSpirv(Module &M, const Options &Opts) {
+  Cleanup Passes;
   for (Function &F : M)
     if (!F.isDeclaration())
-      legalize(F, S);
+      legalize(F, Passes);
   replaceCalls(M, lowerCall);
-  if (!S.Opts.StrictFp)
+  if (!Opts.StrictFp)
     M.getOrInsertNamedMetadata("opencl.enable.FP_CONTRACT");
-  if (!S.Opts.SpirvTranslator.empty())
-    return translate(M, S.Opts.SpirvTranslator);
+  if (!Opts.SpirvTranslator.empty())
+    return translate(M, Opts.SpirvTranslator);
   if (!HasSpirvBackEnd)
     return createStringError(
         "this LLVM needs llvm-spirv from SPIRV-LLVM-Translator; "

@@ -1,24 +1,58 @@
-//===- Targets.h - Neutral kernels to PTX, SPIR-V and host code -----------===//
+//===- Targets.h - The registry of targets --------------------------------===//
+//
+// A device target turns a module of target-neutral kernels into an image that
+// the runtime hands to a driver. A new one is a file in this folder with its
+// Emit function, and a line in Targets.cpp.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef OFFLOAD_PASSES_TARGET_TARGETS_H
 #define OFFLOAD_PASSES_TARGET_TARGETS_H
 
-#include "Support/Session.h"
+#include "Support/Options.h"
+#include "llvm/ADT/ArrayRef.h"
+#include "llvm/IR/Module.h"
 #include "llvm/Support/Error.h"
 
 namespace offload {
 
-/// Each consumes a module of the Device flavour. LLVM's back ends end the
-/// process on what they cannot handle, so call them through Isolated.
-llvm::Expected<std::string> emitPtx(llvm::Module &Kernels, const Options &Opts);
-llvm::Expected<std::string> emitSpirv(llvm::Module &Kernels, Session &S);
+/// The name of the target for host threads. Its kernels join the user's module,
+/// so it has no image.
+constexpr llvm::StringLiteral HostTarget = "cpu";
+
+struct DeviceTarget {
+  /// As in -offload-targets, abi::Image and the runtime's DeviceInfo.
+  llvm::StringLiteral Name;
+  llvm::StringLiteral Title;     ///< For remarks.
+  llvm::StringLiteral Extension; ///< For -offload-save-temps.
+  /// Whether it needs a second image without the tiled entries; see
+  /// abi::ImageUntiled.
+  bool SeparatesTiles;
+  /// Consumes the module. LLVM's back ends end the process on what they cannot
+  /// handle, so this only runs in a Worker.
+  llvm::Expected<std::string> (*Emit)(llvm::Module &, const Options &);
+};
+
+llvm::ArrayRef<DeviceTarget> deviceTargets();
+
+/// Null if no device target has that name.
+const DeviceTarget *findDeviceTarget(llvm::StringRef Name);
+
+/// Fails if -offload-targets names a target that does not exist.
+llvm::Error checkTargets(const Options &Opts);
+
+/// A unit's kernels, compiled for one target.
+struct DeviceImage {
+  const DeviceTarget *Target;
+  bool IsUntiled;
+  std::string Bytes;
+
+  std::string title() const;
+  std::string extension() const;
+};
 
 /// Finishes an entry of the Host flavour, in place.
 void lowerForHost(llvm::Function &Entry);
-
-/// Widens arithmetic on integers such as i24, which structs and bit-fields
-/// give.
-void widenOddIntegers(llvm::Function &F);
 
 } // namespace offload
 

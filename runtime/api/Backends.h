@@ -1,12 +1,17 @@
 //===- Backends.h - The back ends that the runtime is built with ----------===//
+//
+// A new back end implements Device and a discovery function in a folder under
+// backends/, and adds one line here.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef OFFLOAD_RUNTIME_API_BACKENDS_H
 #define OFFLOAD_RUNTIME_API_BACKENDS_H
 
-#include "core/Devices.h"
-#include "cpu/HostDevice.h"
-#include "cuda/Discovery.h"
-#include "opencl/Discovery.h"
+#include "backends/cpu/HostDevice.h"
+#include "backends/cuda/Discovery.h"
+#include "backends/opencl/Discovery.h"
+#include "device/Devices.h"
 
 namespace offload::rt {
 

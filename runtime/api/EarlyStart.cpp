@@ -2,12 +2,12 @@
 
 #include "api/EarlyStart.h"
 
-#include "core/Accelerators.h"
-#include "core/History.h"
-#include "cuda/Discovery.h"
+#include "backends/cuda/Discovery.h"
+#include "policy/Accelerators.h"
 #include "support/Library.h"
 #include "support/Text.h"
 #include "support/Thread.h"
+#include "tuning/History.h"
 
 #include <sys/stat.h>
 #include <unistd.h>
@@ -101,7 +101,7 @@ void startDriverEarly() {
 
 static std::optional<unsigned> ordinalInUse() {
   for (const Device *D : openDevices())
-    if (uint64_t Ordinal; D->info().Image == ImageKind::Ptx && D->Launches &&
+    if (uint64_t Ordinal; D->info().Target == "ptx" && D->Launches &&
                           parse(split(D->info().Name, ':').back(), Ordinal))
       return Ordinal;
   return std::nullopt;

@@ -1,20 +1,22 @@
-//===- EntryPoints.cpp - The functions of Abi.h ---------------------------===//
+//===- EntryPoints.cpp - The functions that compiled code calls ----------===//
 
-// Abi.h's functions are the only symbols that the library exports.
+// These functions are the only symbols that the library exports.
 #pragma GCC visibility push(default)
-#include "api/Abi.h"
+#include "abi/Abi.h"
 #pragma GCC visibility pop
 
 #include "api/Process.h"
-#include "core/HostCalls.h"
-#include "core/LibraryCalls.h"
-#include "core/Pacing.h"
-#include "core/Settings.h"
-#include "core/Trace.h"
+#include "api/Upgrade.h"
+#include "memory/HostCalls.h"
+#include "memory/LibraryCalls.h"
+#include "policy/Pacing.h"
 #include "support/Clock.h"
 #include "support/FloatMode.h"
 #include "support/HostMemory.h"
+#include "support/Settings.h"
+#include "support/Trace.h"
 
+#include <cassert>
 #include <cerrno>
 #include <cstddef>
 #include <cstring>
@@ -53,12 +55,12 @@ private:
 };
 
 /// Surrounds an entry point that may move data.
-class Visit {
+class EntryScope {
 public:
-  explicit Visit(Frame *F) : State(stateOf(F)), Thread(threadState()) {}
-  Visit(const Visit &) = delete;
-  Visit &operator=(const Visit &) = delete;
-  ~Visit() {
+  explicit EntryScope(Frame *F) : State(stateOf(F)), Thread(threadState()) {}
+  EntryScope(const EntryScope &) = delete;
+  EntryScope &operator=(const EntryScope &) = delete;
+  ~EntryScope() {
     State.Resident = Thread.View.isResident();
     State.IsWatched = State.Record || Thread.Stopwatch.For;
   }
@@ -74,7 +76,7 @@ public:
 /// Runs Body on the thread's coherence table, and charges \p Where.
 template <typename Callback>
 void forHost(Frame *F, Site *Where, Callback Body) {
-  Visit V(F);
+  EntryScope V(F);
   Coherence::Scope Open(V.Thread.View);
   if (!V.State.Record)
     return Body(V.Thread);
@@ -117,7 +119,7 @@ Range rangeOf(const void *P, Word Bytes) {
 }
 
 [[gnu::noinline]] void exitSlowly(Frame *F) {
-  Visit V(F);
+  EntryScope V(F);
   V.Thread.stopStopwatch();
   Meter Before = threadMeter();
   V.Thread.View.endRegion();
@@ -131,9 +133,10 @@ Range rangeOf(const void *P, Word Bytes) {
 }
 
 [[gnu::noinline]] Word considerSlowly(Frame *F, Unit *U, bool IsSmall) {
-  Visit V(F);
+  EntryScope V(F);
   V.Thread.stopStopwatch();
   double Startup = threadMeter().StartupSeconds;
+  U = &inCurrentLayout(*U);
   Error Why = checkUnit(*U);
   if (RegionRecord *Record = V.State.Record) {
     std::scoped_lock Lock(Records::get().Mutex);
@@ -304,33 +307,37 @@ Word __offload_consider(Frame *F, Unit *U, Word Work) {
 }
 
 void __offload_decline(Frame *F, Unit *U, const char *Tag) {
-  Visit V(F);
-  fallBack(V.Thread, V.State.Record, *U, {Reason::GuardFailed, ""}, Tag);
+  EntryScope V(F);
+  fallBack(V.Thread, V.State.Record, inCurrentLayout(*U),
+           {Reason::GuardFailed, ""}, Tag);
 }
 
 void __offload_decline_outer(Frame *F, Unit *U, const char *Tag) {
-  Visit V(F);
-  fallInward(V.State.Record, *U, Tag);
+  EntryScope V(F);
+  fallInward(V.State.Record, inCurrentLayout(*U), Tag);
 }
 
 Word __offload_traps() { return FloatMode::current().traps(); }
 
-Outcome __offload_run(Frame *F, Unit *U, const Call *C) {
-  Visit V(F);
+Outcome __offload_run(Frame *F, Unit *Compiled, const Call *Given) {
+  EntryScope V(F);
+  Unit &U = inCurrentLayout(*Compiled);
+  Call C = inCurrentLayout(*Given, U);
   if (V.State.IsWatched)
     V.Thread.stopStopwatch();
-  V.Thread.Stopwatch.For = nullptr; // One that another frame left is spoiled.
+  V.Thread.Stopwatch.For = nullptr; // Drops another frame's timing.
   Outcome Result = runUnit(V.Thread,
                            {*V.State.Source, V.State.Record, !V.State.Units++,
-                            F->Driver && isHeldBack(*F->Driver, *U, *C)},
-                           *U, *C);
+                            F->Driver && isHeldBack(*F->Driver, U, C)},
+                           U, C);
   if (F->Driver)
-    noteTriedUnit(*F->Driver, *U, *C, Result);
+    noteTriedUnit(*F->Driver, U, C, Result);
   return Result;
 }
 
 Word __offload_launch(Attempt *A, Word Kernel, const int64_t Extents[3],
                       const Word *Words) {
+  assert(Kernel < A->Of->NumKernels && "the unit has no such kernel");
   if (!A->Failed && Extents[0] > 0 && Extents[1] > 0 && Extents[2] > 0)
     if (Error Failed = A->launch(A->Of->Kernels[Kernel], Extents, Words))
       A->Failed = std::move(Failed);
@@ -343,7 +350,7 @@ void __offload_serial_launch(Attempt *A, Site *Where) {
 
 void __offload_expect(Frame *F, const char *Name, const void *P, Word Value,
                       Word Element, Word Terms) {
-  Visit V(F);
+  EntryScope V(F);
   if (V.Thread.Unverified)
     V.Thread.Unverified->expect(Name, addressOf(P), Value, Element, Terms);
 }
@@ -355,7 +362,7 @@ void __offload_sample(Frame *) {
 }
 
 void __offload_verify(Frame *F) {
-  Visit V(F);
+  EntryScope V(F);
   finishVerification(V.Thread, V.State.Record);
 }
 

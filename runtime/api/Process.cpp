@@ -4,12 +4,12 @@
 
 #include "api/Backends.h"
 #include "api/EarlyStart.h"
-#include "core/Accelerators.h"
-#include "core/Report.h"
-#include "core/Trace.h"
+#include "policy/Accelerators.h"
+#include "report/Report.h"
 #include "support/Files.h"
 #include "support/FloatMode.h"
 #include "support/ThreadPool.h"
+#include "support/Trace.h"
 
 #include <cerrno>
 #include <cstdio>
@@ -106,7 +106,8 @@ static void afterForkInParent() {
     Mappings::get().Mutex.unlock();
 }
 
-/// What leads to a driver or to another thread is leaked rather than freed.
+/// State that refers to a driver or to another thread is leaked, since neither
+/// exists in the child.
 static void afterForkInChild() {
   IsForkedChild = true;
   Records::get().Mutex.unlock();
@@ -146,7 +147,7 @@ static void start() {
   pthread_key_create(&ThreadKey, endThread);
   pthread_atfork(beforeFork, afterForkInParent, afterForkInChild);
   setDriverExitHook(leaveDrivers);
-  setLastRites(writeReport);
+  setFatalHook(writeReport);
   if (S.Choice == Settings::Policy::Off)
     FastPath::SerialBelow = UINT64_MAX;
   else if (S.Choice == Settings::Policy::Automatic && !S.Verify)

@@ -7,7 +7,7 @@
 #ifndef OFFLOAD_RUNTIME_API_PROCESS_H
 #define OFFLOAD_RUNTIME_API_PROCESS_H
 
-#include "core/Dispatch.h"
+#include "policy/Dispatch.h"
 
 namespace offload::rt {
 

@@ -1,10 +1,10 @@
 //===- Launch.cpp - Launching with a tuned work-group size ----------------===//
 
 #include "layer/Launch.h"
-#include "core/History.h"
-#include "core/Settings.h"
-#include "core/Tuner.h"
 #include "layer/Inspect.h"
+#include "support/Settings.h"
+#include "tuning/History.h"
+#include "tuning/Tuner.h"
 
 #include <algorithm>
 #include <cstdio>

@@ -37,7 +37,7 @@ SignalKeeper::SignalKeeper() {
 SignalKeeper::~SignalKeeper() {
   for (int Signal = 1; Signal < Count; ++Signal) {
     struct sigaction Now;
-    // A CPU's driver needs SIGFPE, to survive a division in an idle lane.
+    // A CPU's driver needs SIGFPE, to survive a division in an idle share.
     if (Signal == SIGFPE || sigaction(Signal, nullptr, &Now) ||
         Now.sa_handler == Before[Signal].sa_handler ||
         Now.sa_handler == SIG_DFL || Now.sa_handler == SIG_IGN)

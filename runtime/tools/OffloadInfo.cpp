@@ -1,9 +1,10 @@
 //===- OffloadInfo.cpp - Shows devices and timing history -----------------===//
 
 #include "api/Backends.h"
-#include "core/Diagnostics.h"
-#include "core/History.h"
+#include "device/BinaryCache.h"
+#include "support/Diagnostics.h"
 #include "support/Text.h"
+#include "tuning/History.h"
 
 #include <cinttypes>
 #include <cstdio>
@@ -32,9 +33,9 @@ static std::string summarise(const DeviceInfo &Info) {
     Text += format(", at %s (%.2f ms away, %s/s)", Info.Server.c_str(),
                    1e3 * Info.LinkSeconds,
                    formatBytes(uint64_t(Info.LinkBytesPerSecond)).c_str());
-  Text += Info.Lacks & abi::UnitUsesDouble ? ", no doubles" : "";
-  Text += Info.Lacks & abi::UnitUsesAtomics64 ? ", no 64-bit atomics" : "";
-  Text += Info.Lacks & abi::UnitStrictFp ? ", inexact floats" : "";
+  Text += !Info.HasDoubles ? ", no doubles" : "";
+  Text += !Info.HasAtomics64 ? ", no 64-bit atomics" : "";
+  Text += !Info.HasIeeeFloats ? ", inexact floats" : "";
   return Text;
 }
 
@@ -44,17 +45,17 @@ static void showDevices() {
   };
   installBackends();
   for (const Backend &Kind : driverBackends()) {
-    std::vector<Offer> Offers;
-    if (Error Failed = listDevices(Kind.Name, Offers))
+    std::vector<ListedDevice> Listed;
+    if (Error Failed = listDevices(Kind.Name, Listed))
       Row(Kind.Name, "unusable: " + Failed.message());
-    else if (Offers.empty())
+    else if (Listed.empty())
       Row(Kind.Name, "unusable: the driver lists no device");
-    for (unsigned I = 0; I < Offers.size(); ++I) {
-      const DeviceInfo &Info = Offers[I].Info;
+    for (unsigned I = 0; I < Listed.size(); ++I) {
+      const DeviceInfo &Info = Listed[I].Info;
       if (Device *Opened; Error Failed = openDevice({Kind.Name, I}, Opened))
         Row(Info.Name, "unusable: " + Info.Model + ": " +
-                           (Offers[I].Unusable.empty() ? Failed.message()
-                                                       : Offers[I].Unusable));
+                           (Listed[I].Unusable.empty() ? Failed.message()
+                                                       : Listed[I].Unusable));
       else
         Row(Info.Name, summarise(Opened->info()));
     }
@@ -95,8 +96,8 @@ int main(int Count, char **Words) {
   if (Option == "--history")
     showHistory();
   else if (Option == "--clear")
-    std::printf("removed %" PRIu64 " files from %s\n", clearCache(),
-                settings().CacheDir.c_str());
+    std::printf("removed %" PRIu64 " files from %s\n",
+                clearHistory() + clearBinaries(), settings().CacheDir.c_str());
   else
     showDevices();
   return 0;

@@ -1,4 +1,4 @@
-# The unit tests, in unit/. The other files here are lit tests.
+# The unit tests, in unit/. The other folders have lit tests. Both mirror runtime/.
 find_package(GTest)
 if(NOT GTest_FOUND)
   message(WARNING "Without GoogleTest, the runtime's unit tests are not built")
@@ -19,7 +19,7 @@ add_custom_command(OUTPUT ${ptx} DEPENDS unit/LoopKernels.cu unit/LoopKernels.h
 add_custom_target(loop_kernels DEPENDS ${ptx})
 
 # Compiling this is the test.
-add_library(driver_constants OBJECT unit/DriverConstants.cpp)
+add_library(driver_constants OBJECT unit/backends/DriverConstants.cpp)
 target_link_libraries(driver_constants PRIVATE offload_settings)
 find_path(OFFLOAD_CUDA_HEADERS cuda.h HINTS ENV CUDA_HOME /usr/local/cuda
   PATH_SUFFIXES include)
@@ -28,16 +28,17 @@ if(OFFLOAD_CUDA_HEADERS)
 endif()
 
 set(tests
-  unit/CoherenceTest.cpp
-  unit/FaultTest.cpp
-  unit/GeometryTest.cpp
-  unit/LearningTest.cpp
+  unit/memory/CoherenceTest.cpp
+  unit/backends/FaultTest.cpp
+  unit/launch/GeometryTest.cpp
+  unit/policy/LearningTest.cpp
   unit/Loops.cpp
-  unit/ProcessTest.cpp
-  unit/QueueTest.cpp
+  unit/api/UpgradeTest.cpp
+  unit/api/ProcessTest.cpp
+  unit/backends/QueueTest.cpp
   unit/Sandbox.cpp
-  unit/SupportTest.cpp
-  unit/UnitTest.cpp)
+  unit/support/SupportTest.cpp
+  unit/launch/UnitTest.cpp)
 
 # Parsing headers is most of the cost, so each variant is built as one file.
 function(add_runtime_tests name)
@@ -48,6 +49,7 @@ function(add_runtime_tests name)
   target_compile_definitions(${name} PRIVATE
     FAKE_DRIVERS="$<TARGET_FILE:fake_drivers>"
     SIMULATOR="$<TARGET_FILE:gpusim>" LOOP_KERNELS_PTX="${ptx}")
+  target_include_directories(${name} PRIVATE unit)
   add_dependencies(${name} loop_kernels)
   target_link_libraries(${name} PRIVATE offload_settings fake_drivers GTest::gtest)
   add_test(NAME ${name} COMMAND ${name} --gtest_brief=1)

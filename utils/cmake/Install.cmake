@@ -6,7 +6,8 @@ set(package_dir lib/cmake/Offload)
 set(generated ${PROJECT_BINARY_DIR}/package)
 
 set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME offload)
-install(TARGETS offload_plugin offload_layer offload_rt_static DESTINATION lib)
+install(TARGETS offload_plugin offload-codegen offload_layer offload_rt_static
+  DESTINATION lib)
 install(TARGETS offload_rt EXPORT OffloadRuntime DESTINATION lib)
 install(TARGETS offload-info DESTINATION bin)
 install(PROGRAMS

@@ -191,9 +191,11 @@ GlobalVariable *offload::describeUnit(Plan &P, const Images &Code,
     Flags |= abi::UnitStrictFp;
   else if (ignoresDenormals(Caller))
     Flags |= abi::UnitIgnoresDenormals;
-  auto Image = [&](StringRef Bytes) {
-    return Bytes.empty() ? RT.null() : RT.text(Bytes);
-  };
+  Fields Blobs;
+  for (const DeviceImage &Image : Code.Device)
+    Blobs.append({RT.text(Image.Target->Name),
+                  RT.word(Image.IsUntiled ? abi::Word(abi::ImageUntiled) : 0),
+                  RT.text(Image.Bytes), RT.word(Image.Bytes.size())});
   auto [File, Line] = sourceLine(M.U.Origin.Location, Caller);
   Fields Reals = describeFields(M, RT);
   Constant *Kernels = RT.record(describeKernels(P, Code, RT, Caller));
@@ -209,14 +211,23 @@ GlobalVariable *offload::describeUnit(Plan &P, const Images &Code,
                     RT.word(P.Kernels.size()),
                     Kernels,
                     emitDriver(P, RT, Caller),
-                    Image(Code.Ptx),
-                    Image(Code.Spirv),
-                    RT.word(Code.Spirv.size()),
-                    Image(Code.TiledSpirv),
-                    RT.word(Code.TiledSpirv.size()),
                     RT.null(),
+                    RT.null(),
+                    RT.word(0),
+                    RT.null(),
+                    RT.word(0),
+                    RT.null(),
+                    RT.word(sizeof(abi::Unit)),
+                    RT.word(sizeof(abi::Array)),
+                    RT.word(sizeof(abi::SpanInfo)),
+                    RT.word(sizeof(abi::Kernel)),
+                    RT.word(sizeof(abi::Field)),
+                    RT.word(sizeof(abi::Image)),
+                    RT.word(sizeof(abi::Call)),
                     RT.word(Reals.size() * 8 / sizeof(abi::Field)),
-                    RT.record(Reals)},
+                    RT.record(Reals),
+                    RT.word(Blobs.size() * 8 / sizeof(abi::Image)),
+                    RT.record(Blobs)},
                    /*Writable=*/true);
 }
 

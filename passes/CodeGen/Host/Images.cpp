@@ -2,7 +2,7 @@
 
 #include "CodeGen/Host/Images.h"
 #include "Support/Source.h"
-#include "Target/Isolated.h"
+#include "Target/ImageJobs.h"
 #include "Target/Targets.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/InstIterator.h"
@@ -51,21 +51,6 @@ std::unique_ptr<Module> offload::deviceModule(Plan &P, const Function &Caller,
   return Kernels;
 }
 
-static bool isTiled(const Function &F) {
-  return F.hasFnAttribute(neutral::Tiled);
-}
-
-static void dropTiles(Module &Kernels) {
-  for (Function &F : make_early_inc_range(Kernels))
-    if (isTiled(F))
-      F.eraseFromParent();
-  for (GlobalVariable &Stage : make_early_inc_range(Kernels.globals())) {
-    Stage.removeDeadConstantUsers();
-    if (Stage.use_empty())
-      Stage.eraseFromParent();
-  }
-}
-
 Expected<Images> offload::compileImages(Plan &P, Function &Caller,
                                         const Remarks *Tell) {
   Session &S = P.M.U.S;
@@ -79,17 +64,8 @@ Expected<Images> offload::compileImages(Plan &P, Function &Caller,
     return refuse(Reason::NoTarget, nullptr,
                   "its kernels came out invalid: " + Problem);
 
-  std::optional<Isolated> Ptx, Spirv, TiledSpirv;
-  if (S.Opts.Ptx)
-    Ptx.emplace([&] { return emitPtx(*Kernels, S.Opts); });
-  if (S.Opts.Spirv)
-    Spirv.emplace([&] {
-      dropTiles(*Kernels);
-      return emitSpirv(*Kernels, S);
-    });
-  if (S.Opts.Spirv && any_of(*Kernels, isTiled))
-    TiledSpirv.emplace([&] { return emitSpirv(*Kernels, S); });
-  if (S.Opts.Cpu) {
+  ImageJobs Jobs(*Kernels, S.Opts);
+  if (S.Opts.wants(HostTarget)) {
     Code.Host = generateKernels(P, Host, Flavor::Host, Name);
     for (Entries &Each : Code.Host)
       for (Function *F : Each)
@@ -97,22 +73,15 @@ Expected<Images> offload::compileImages(Plan &P, Function &Caller,
           lowerForHost(*F);
   }
 
-  auto Collect = [&](std::optional<Isolated> &Work, std::string &Image,
-                     StringRef Target, StringRef Extension) {
-    if (!Work)
-      return;
-    if (Error E = Work->finish().moveInto(Image)) {
-      Problem = toString(std::move(E));
-      if (Tell)
-        Tell->lacksTarget(P.M.U.Origin.Location, Target, Problem);
-      return;
-    }
-    S.save(Host, Name + Extension, [&](raw_ostream &OS) { OS << Image; });
-  };
-  Collect(Ptx, Code.Ptx, "PTX", ".ptx");
-  Collect(Spirv, Code.Spirv, "SPIR-V", ".spv");
-  Collect(TiledSpirv, Code.TiledSpirv, "tiled SPIR-V", ".tiled.spv");
-  if (Code.Ptx.empty() && Code.Spirv.empty() && Code.Host.empty())
+  Code.Device = Jobs.finish([&](const DeviceImage &Missing, Error Why) {
+    Problem = toString(std::move(Why));
+    if (Tell)
+      Tell->lacksTarget(P.M.U.Origin.Location, Missing.title(), Problem);
+  });
+  for (const DeviceImage &Image : Code.Device)
+    S.save(Host, Name + Image.extension(),
+           [&](raw_ostream &OS) { OS << Image.Bytes; });
+  if (Code.Device.empty() && Code.Host.empty())
     return refuse(Reason::NoTarget, nullptr, Problem);
   return Code;
 }

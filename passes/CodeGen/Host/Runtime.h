@@ -3,7 +3,7 @@
 #ifndef OFFLOAD_PASSES_CODEGEN_HOST_RUNTIME_H
 #define OFFLOAD_PASSES_CODEGEN_HOST_RUNTIME_H
 
-#include "api/Abi.h"
+#include "abi/Abi.h"
 #include "llvm/ADT/StringMap.h"
 #include "llvm/IR/IRBuilder.h"
 #include <map>

@@ -6,12 +6,13 @@
 #include "CodeGen/Host/Runtime.h"
 #include "CodeGen/Kernel/Kernels.h"
 #include "Plan/Emitter.h"
+#include "Target/Targets.h"
 
 namespace offload {
 
 /// A unit's code for each target; what is missing is empty.
 struct Images {
-  std::string Ptx, Spirv, TiledSpirv;
+  llvm::SmallVector<DeviceImage, 0> Device;
   llvm::SmallVector<Entries, 0> Host;
   /// Of the device entries.
   llvm::SmallVector<std::array<std::string, abi::NumEntries>, 0> Names;

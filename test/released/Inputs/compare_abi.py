@@ -22,7 +22,8 @@ def facts():
         yield f"sizeof({record})"
         for field in re.findall(r"(\w+)(?:\[\w+\])?;", body):
             yield f"offsetof({record}, {field})"
-            yield f"typeid({record}::{field}).name()"
+            if field != "Private":  # Later fields may take the runtime's spare words.
+                yield f"typeid({record}::{field}).name()"
     for body in re.findall(r"^enum \w+ : \w+ \{(.*?)\};", text, re.M | re.S):
         yield from re.findall(r"(?:^|,)\s*(\w+)", body)
     yield from re.findall(r"^constexpr Word (\w+) =", text, re.M)
@@ -36,6 +37,7 @@ def values(header):
     source = f"{headers}using namespace offload::abi;\nint main() {{\n{lines}}}"
     with tempfile.TemporaryDirectory() as folder:
         command = ["clang++", "-std=c++17", "-include", header, "-xc++", "-", "-o", f"{folder}/a"]
+        command.append(f"-I{Path(header).parents[1]}")
         subprocess.run(command, input=source, text=True, check=True)
         printed = subprocess.check_output([f"{folder}/a"], text=True).split()
     return dict(zip(facts(), printed, strict=True))

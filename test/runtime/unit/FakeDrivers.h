@@ -12,7 +12,7 @@
 #ifndef OFFLOAD_TEST_RUNTIME_UNIT_FAKEDRIVERS_H
 #define OFFLOAD_TEST_RUNTIME_UNIT_FAKEDRIVERS_H
 
-#include "api/Abi.h"
+#include "abi/Abi.h"
 
 namespace fake {
 

@@ -5,7 +5,7 @@
 
 #include "FakeDrivers.h"
 
-#include "opencl/Driver.h"
+#include "backends/opencl/Driver.h"
 #include "support/RangeSet.h"
 
 #include <array>

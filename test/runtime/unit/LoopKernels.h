@@ -8,7 +8,7 @@
 #ifndef OFFLOAD_TEST_RUNTIME_UNIT_LOOPKERNELS_H
 #define OFFLOAD_TEST_RUNTIME_UNIT_LOOPKERNELS_H
 
-#include "api/Abi.h"
+#include "abi/Abi.h"
 
 namespace test::kernels {
 

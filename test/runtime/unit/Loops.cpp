@@ -39,6 +39,9 @@ const char *ptx() {
 
 /// Owns the records of one unit. Every kernel takes all of the arrays.
 struct Loop {
+  const std::array<Image, 2> Images = {{{"ptx", 0, ptx(), std::strlen(ptx())},
+                                        {"spirv", ImageUntiled, "spirv", 5}}};
+
   Loop(Word Line, Word Flags, std::vector<Array> Kinds,
        std::vector<SpanInfo> Infos, std::vector<Kernel> Code,
        DriverFunction Driver = launchOnce)
@@ -63,14 +66,17 @@ struct Loop {
               Kernels.size(),
               Kernels.data(),
               Driver,
-              ptx(),
-              "spirv",
-              5,
+              nullptr,
               nullptr,
               0,
               nullptr,
               0,
-              nullptr};
+              nullptr,
+              CurrentSizes,
+              0,
+              nullptr,
+              Images.size(),
+              Images.data()};
   }
 
   /// The first word is the extent.

@@ -1,0 +1,16 @@
+//===- CudaDevice.h - The CUDA back end -----------------------------------===//
+
+#ifndef OFFLOAD_RUNTIME_BACKENDS_CUDA_CUDADEVICE_H
+#define OFFLOAD_RUNTIME_BACKENDS_CUDA_CUDADEVICE_H
+
+#include "backends/cuda/Driver.h"
+#include "device/Device.h"
+
+namespace offload::rt::cu {
+
+Error open(const Driver &Cu, int Id, const DeviceInfo &Info,
+           std::unique_ptr<Device> &Out);
+
+} // namespace offload::rt::cu
+
+#endif // OFFLOAD_RUNTIME_BACKENDS_CUDA_CUDADEVICE_H

@@ -1,0 +1,112 @@
+//===- AuxBuffers.cpp - Private copies, replicas and claims ---------------===//
+
+#include "launch/AuxBuffers.h"
+
+namespace offload::rt {
+
+using namespace abi;
+
+Error AuxBuffers::allocate(const Footprint &Data, Word MostThreads) {
+  const Unit &U = Run.Unit;
+  const DeviceInfo &Info = On.info();
+  if (std::none_of(U.Arrays, U.Arrays + U.NumArrays,
+                   [](const Array &A) { return A.Flags & AuxFlags; }))
+    return {};
+  bool OnHost = Info.isHost();
+  uint64_t Budget = std::min(On.capacity() / 8, Info.IsGpu ? GiB : 64 * MiB);
+  Budget = std::min(Budget, Info.LargestBuffer);
+
+  Auxes.resize(U.NumArrays);
+  uint64_t BytesPerThread = 0;
+  for (Word I = 0; I < U.NumArrays; ++I) {
+    Word Flags = U.Arrays[I].Flags;
+    Aux &A = Auxes[I];
+    // A core prefetches its neighbour's slice if the two share a page.
+    A.SliceBytes = alignUp(Data.Windows[I].size(), OnHost ? 4 * KiB : 64);
+    A.IsPerThread = Flags & (ArrayPrivate | ArrayOrdered);
+    // Replicas beat atomics unless filling and merging them is most of the job.
+    if (Flags & ArrayAccumulated && OnHost && !A.IsPerThread) {
+      uint64_t Bytes = saturatingMultiply(A.SliceBytes, Info.Threads);
+      A.IsPerThread = Bytes <= Budget &&
+                      Bytes / 4 <= Run.workPerLaunch() + Info.Threads * KiB;
+    }
+    if (A.IsPerThread)
+      BytesPerThread = saturatingAdd(BytesPerThread, A.SliceBytes);
+    if (Flags & ArrayAccumulated && OnHost && A.IsPerThread)
+      AuxThreads = Info.Threads;
+  }
+  if (BytesPerThread)
+    AuxThreads =
+        std::min({AuxThreads, std::max<Word>(Budget / BytesPerThread, 1),
+                  std::max<Word>(Run.Call.Items, 64)});
+  AuxThreads = std::min(AuxThreads, MostThreads);
+
+  for (Word I = 0; I < U.NumArrays; ++I) {
+    const Array &Kind = U.Arrays[I];
+    Aux &A = Auxes[I];
+    uint64_t Bytes = 0;
+    if (A.IsPerThread) {
+      Bytes = saturatingMultiply(A.SliceBytes, AuxThreads);
+    } else if (Kind.Flags & ArrayClaimed) {
+      A.SliceBytes = Bytes = alignUp(
+          4 * divideUp(Data.Windows[I].size(), std::max<Word>(Kind.Granule, 1)),
+          8);
+    } else if (Kind.Flags & ArrayAccumulated && !OnHost && A.SliceBytes) {
+      // Few bins would have every thread wait at the same atomics.
+      Word Replicas = std::min<Word>(std::min(Budget, 4 * MiB) / A.SliceBytes,
+                                     2 * Word(Info.ComputeUnits));
+      Bytes = Replicas < 2 ? 0 : Replicas * A.SliceBytes;
+      A.MostReplicas = Replicas < 2 ? 0 : Replicas;
+    }
+    if (Bytes)
+      OFFLOAD_TRY(On.allocate(Bytes, A.Memory));
+  }
+  return {};
+}
+
+Error AuxBuffers::allocateScratch(const Footprint &Data) {
+  Auxes.resize(Run.Unit.NumArrays);
+  for (size_t I = 0; I < Auxes.size(); ++I)
+    if (Run.Unit.Arrays[I].Flags & ArrayAccumulated &&
+        Run.Unit.Flags & UnitFallible)
+      OFFLOAD_TRY(On.allocate(Data.Windows[I].size(), Auxes[I].Memory));
+  return {};
+}
+
+Word AuxBuffers::mostThreads(const Kernel &K) const {
+  for (size_t I = 0; I < Auxes.size(); ++I)
+    if (K.Arrays >> I & 1 && Auxes[I].IsPerThread)
+      return AuxThreads;
+  return UINT64_MAX;
+}
+
+Error AuxBuffers::reset(const Kernel &K, Word Threads) {
+  for (size_t I = 0; I < Auxes.size(); ++I) {
+    const Array &Kind = Run.Unit.Arrays[I];
+    Aux &A = Auxes[I];
+    if (!(K.Arrays >> I & 1) ||
+        !(Kind.Flags & (ArrayAccumulated | ArrayClaimed)))
+      continue;
+    uint64_t Bytes = A.SliceBytes;
+    Word Pattern = 0;
+    if (Kind.Flags & ArrayAccumulated) {
+      A.Replicas =
+          A.IsPerThread ? Threads : std::min(A.MostReplicas, Threads / 32);
+      Bytes *= A.Replicas;
+      Pattern = Kind.Identity;
+    }
+    if (Bytes)
+      OFFLOAD_TRY(withRetry(
+          On, [&] { return On.fill(A.Memory.at(), Bytes, Pattern); }));
+  }
+  return {};
+}
+
+AuxBuffers::Slices AuxBuffers::slicesOf(size_t Array) const {
+  if (Auxes.empty())
+    return {};
+  const Aux &A = Auxes[Array];
+  return {A.Memory.memory(), A.Replicas, A.SliceBytes};
+}
+
+} // namespace offload::rt

@@ -1,0 +1,420 @@
+//===- Launcher.cpp - Running a unit's kernels on one device --------------===//
+//
+// The work buffer holds, in order: the Status and the Misses of a fallible
+// unit, the result, the results of two cuts of a launch, and the states of a
+// fold, one level after another.
+//
+//===----------------------------------------------------------------------===//
+
+#include "launch/Launcher.h"
+
+#include "device/Devices.h"
+#include "launch/Watchdog.h"
+#include "support/Clock.h"
+#include "support/Trace.h"
+
+#include <cassert>
+#include <cstring>
+
+namespace offload::rt {
+
+using namespace abi;
+
+static_assert(MostBusyThreads == Fanout * Fanout * Fanout,
+              "three levels of EntryCombine must fold the states of a launch");
+
+/// Parts for each host thread when iterations differ in cost.
+constexpr Word UnevenParts = 16;
+/// The instructions that repay handing work to another host thread.
+constexpr Word WorkPerThread = 4000;
+/// In a launch of more instructions, the cost of queuing it hardly shows.
+constexpr Word ShortLaunchWork = 200000000;
+
+static bool hasEntry(const Kernel &K, Entry Which) {
+  return K.Names[Which] || K.Host[Which];
+}
+
+/// A CPU driver compiles the kernel again for each size that is tried.
+static bool isTuned(const DeviceInfo &Info) {
+  return !settings().GroupSize &&
+         settings().Tune.value_or(Info.IsGpu && !Info.IsRemote);
+}
+
+static Word mostThreads(const DeviceInfo &Info) {
+  return Info.isHost() ? Info.Threads * UnevenParts : Info.Threads;
+}
+
+static Word statusBytes(const Unit &U) {
+  return sizeof(Status) + U.NumArrays * sizeof(Miss);
+}
+
+static Word largestState(const Unit &U) {
+  Word Bytes = 0;
+  for (Word K = 0; K < U.NumKernels; ++K)
+    Bytes = std::max(Bytes, U.Kernels[K].StateBytes);
+  return Bytes;
+}
+
+/// Large states, or little memory, make for fewer threads.
+static Word foldThreads(const Unit &U, const DeviceInfo &Info) {
+  Word Budget = std::min(settings().MemoryLimit / 16, 64 * MiB);
+  return std::clamp<Word>(Budget / std::max<Word>(largestState(U), 1), 1,
+                          mostThreads(Info));
+}
+
+uint64_t Launcher::workBytes(const Unit &U, const DeviceInfo &Info) {
+  Word Threads = foldThreads(U, Info);
+  return statusBytes(U) + largestState(U) * (Threads + Threads / 32 + 18);
+}
+
+Error Launcher::prepare(const Footprint &Memory) {
+  const Unit &U = Run.Unit;
+  if (!On.info().InPlace)
+    OFFLOAD_TRY(Memory.Misaligned);
+  OFFLOAD_TRY(checkWatchdog(Run, On.info()));
+  Code = &Run.Memo.program(On, U, Run.Record.Identity);
+  OFFLOAD_TRY(Code->Status);
+  Data = &Memory;
+  Values.reserve(64);
+  ResultAt = statusBytes(U);
+  CutsAt = ResultAt + largestState(U);
+  StatesAt = CutsAt + 2 * largestState(U);
+  OFFLOAD_TRY(On.allocate(workBytes(U, On.info()), Work));
+  if (U.Flags & UnitFallible)
+    OFFLOAD_TRY(withRetry(On, [&] { return On.fill(Work.at(), ResultAt, 0); }));
+  IsSparse = updatesSparsely();
+  return IsSparse ? Aux.allocateScratch(Memory)
+                  : Aux.allocate(Memory, foldThreads(U, On.info()));
+}
+
+static bool hasArray(const Unit &U, Word Flags) {
+  return std::any_of(U.Arrays, U.Arrays + U.NumArrays,
+                     [&](const Array &A) { return A.Flags & Flags; });
+}
+
+/// Whether the unit only makes a few updates to many bins:
+///
+///   for (i = 0; i < 8; ++i) bins[at[i]] += w;
+///
+/// Saving, clearing and merging the bins would then be nearly all of the work.
+bool Launcher::updatesSparsely() const {
+  const Unit &U = Run.Unit;
+  uint64_t Bytes = 0;
+  for (Word I = 0; I < U.NumArrays; ++I)
+    if (Word Flags = U.Arrays[I].Flags; Flags & ArrayAccumulated)
+      Bytes += Data->Windows[I].size();
+    else if (Flags & (ArrayWritten | AuxFlags) && !(Flags & ArrayCell))
+      return false;
+  if (On.info().InPlace || Bytes / 16 <= Run.Call.Work ||
+      hasEntry(U.Kernels[0], EntryCount) || U.Kernels[0].Flags & KernelResumes)
+    return false;
+  // Updates in order take one thread, which runs an instruction in the time
+  // that the device clears and merges some 32 KB.
+  if (hasArray(U, ArrayOrdered) &&
+      (!On.info().HasAddresses ||
+       Run.Call.Work >
+           1024 + saturatingMultiply(Bytes / (32 * KiB),
+                                     std::min<Word>(Run.Call.Items, 64))))
+    return false;
+  return Run.onlyLaunch().has_value();
+}
+
+/// Depends on nothing that is measured, so sums round the same way each time.
+Word Launcher::threadsFor(const Kernel &K, uint64_t Items) const {
+  const DeviceInfo &Info = On.info();
+  Word Threads = std::min(Items, foldThreads(Run.Unit, Info));
+  if (!(K.Flags & KernelUneven))
+    Threads = std::min(Threads, Info.Threads);
+  // A level of Combine is a launch, which costs more than giving each of fewer
+  // threads a few iterations.
+  constexpr Word SpareWork = 512;
+  if (Info.IsGpu && K.StateBytes && !(K.Flags & (KernelUneven | KernelResumes)))
+    for (Word Fewer : {Fanout * Fanout, Fanout})
+      if (Run.workPerLaunch() <= Fewer * SpareWork)
+        Threads = std::min(Threads, Fewer);
+  return std::min(Threads, Aux.mostThreads(K));
+}
+
+void Launcher::bind(const Placement *Place, const Kernel &K, const Word *Words,
+                    SliceSource SlicesOf) {
+  auto AddBuffer = [&](Word Memory) {
+    Values.push_back(Memory ? Memory : Work.memory());
+  };
+  Values.clear();
+  for (Word Rest = K.Arrays; Rest; Rest &= Rest - 1) {
+    size_t I = __builtin_ctzll(Rest);
+    Word Flags = Run.Unit.Arrays[I].Flags;
+    Binding Where = Place ? Place->bindingOf(I) : Binding();
+    AddBuffer(Where.Memory);
+    Values.push_back(Where.Origin);
+    if (K.Group[0])
+      Values.push_back(Where.Bytes);
+    if (Flags & WindowFlags) {
+      Values.push_back(Data->Windows[I].Begin);
+      Values.push_back(Data->Windows[I].size());
+    }
+    if (Flags & AuxFlags) {
+      AuxBuffers::Slices Slices = SlicesOf(I);
+      AddBuffer(Slices.Memory);
+      Values.push_back(Slices.Replicas);
+      Values.push_back(Slices.Stride);
+    }
+  }
+  AddBuffer(Work.memory());
+  ControlAt = Values.size();
+  Values.resize(ControlAt + sizeof Control / sizeof(Word));
+  Values.insert(Values.end(), Words, Words + K.NumWords);
+}
+
+Function Launcher::entry(const Kernel &K, Entry Which) const {
+  if (On.info().isHost())
+    return {nullptr, K.Host[Which]};
+  return Code->Kernels[&K - Run.Unit.Kernels][Which];
+}
+
+Error Launcher::issue(const Kernel &K, Entry Which, Grid Shape) {
+  // A watchdog may time a whole batch, and uneven loops can be long.
+  Shape.CanBatch = Run.workPerLaunch() <= ShortLaunchWork &&
+                   !(K.Flags & KernelUneven && On.info().WatchdogSeconds > 0);
+  std::memcpy(&Values[ControlAt], &Control, sizeof Control);
+  Function Target = entry(K, Which);
+  assert((Target.Handle || Target.Host) && "the kernel lacks this entry");
+  OFFLOAD_TRY(withRetry(On, [&] { return On.launch(Target, Shape, Values); }));
+  Launched = true;
+  LastEntry = Which;
+  return {};
+}
+
+unsigned Launcher::workersFor(const Kernel &K, uint64_t Items) const {
+  if (K.Flags & KernelUneven)
+    return UINT32_MAX;
+  return std::clamp<Word>(std::max(Run.workPerLaunch(), Items) / WorkPerThread,
+                          1, UINT32_MAX);
+}
+
+/// For the entries beside Main that have one thread for each of something.
+Error Launcher::runFlat(const Kernel &K, Entry Which, uint64_t Threads) {
+  if (!On.info().isHost())
+    return issue(K, Which,
+                 gridOver(On.info(), entry(K, Which), {Threads, 1, 1}));
+  Grid Shape;
+  Shape.Groups[0] = Threads;
+  Shape.Workers = Which == EntryCount ? workersFor(K, Threads) : 1;
+  if (Which == EntryMerge)
+    Shape.Groups[0] = Shape.Workers =
+        std::min(divideUp(Threads, WorkPerThread), On.info().Threads);
+  return issue(K, Which, Shape);
+}
+
+Error Launcher::runMain(const Kernel &K, Extents Sizes, uint64_t Items) {
+  const DeviceInfo &Info = On.info();
+  if (Info.isHost()) {
+    Grid Shape;
+    Shape.Workers = std::min<Word>(workersFor(K, Items), Info.Threads);
+    Word Parts = K.Flags & KernelUneven ? mostThreads(Info) : Shape.Workers;
+    Shape.Groups[0] = K.Flags & KernelFolds ? Sizes[0] : std::min(Parts, Items);
+    return issue(K, EntryMain, Shape);
+  }
+  if (K.Group[0])
+    if (std::optional<Grid> Shape =
+            gridOfTiles(Info, K, entry(K, EntryTiled), Sizes, Values.back()))
+      return issue(K, EntryTiled, *Shape);
+
+  Sizes = blocksOf(K, Sizes);
+  Function Main = entry(K, EntryMain);
+  // A launch that cannot fill the device has nothing to tune.
+  if (!isTuned(Info) || itemsOf(Sizes) < Info.Threads / 4)
+    return issue(K, EntryMain, gridOver(Info, Main, Sizes));
+  size_t Index = &K - Run.Unit.Kernels;
+  unsigned SizeClass = floorLog2(Items);
+  auto It = Run.Memo.Tuners.find({&On, Index, SizeClass});
+  if (It == Run.Memo.Tuners.end())
+    It = Run.Memo.Tuners
+             .try_emplace({&On, Index, SizeClass}, Run.Record.Identity,
+                          Info.Model, SizeClass, groupSizes(Info, Main), Index)
+             .first;
+  return It->second.launch(On, Items, [&](unsigned GroupSize) {
+    return issue(K, EntryMain, gridOver(Info, Main, Sizes, GroupSize));
+  });
+}
+
+/// The first half of a scan: leaves at \p States the exclusive prefix of each
+/// thread.
+Error Launcher::scanCounts(const Kernel &K, Word Threads, Word States) {
+  OFFLOAD_TRY(runFlat(K, EntryCount, Threads));
+  std::vector<abi::Control> Levels;
+  Control.Count = Threads;
+  for (Control.In = States;;) {
+    Control.Out = std::max(Control.In + Control.Count * K.StateBytes, StatesAt);
+    Control.Threads = divideUp(Control.Count, Fanout);
+    OFFLOAD_TRY(runFlat(K, EntrySum, Control.Threads));
+    Levels.push_back(Control);
+    if (Control.Count <= Fanout)
+      break;
+    Control.In = Control.Out;
+    Control.Count = Control.Threads;
+  }
+  for (auto Level = Levels.rbegin(); Level != Levels.rend(); ++Level) {
+    Control = *Level;
+    OFFLOAD_TRY(runFlat(K, EntrySpread, Control.Threads));
+  }
+  return {};
+}
+
+Error Launcher::combineStates(const Kernel &K, Word Count, Word States) {
+  for (Control.In = States; Control.In != ResultAt; Control.In = Control.Out) {
+    Control.Count = Count;
+    Control.Threads = Count = divideUp(Count, Fanout);
+    Control.Out =
+        Count == 1 ? ResultAt : Control.In + Control.Count * K.StateBytes;
+    OFFLOAD_TRY(runFlat(K, EntryCombine, Count));
+  }
+  ResultBytes = K.StateBytes;
+  return {};
+}
+
+Error Launcher::fold(const Kernel &K, uint64_t Items) {
+  Word Threads = Control.Threads;
+  if (K.Flags & KernelResumes) {
+    Control.Out = StatesAt;
+    Control.Count = std::exchange(OpenStates, std::max(OpenStates, Threads));
+    return runMain(K, {Threads, 1, 1}, Items);
+  }
+  Word States = Control.Out = Threads == 1 ? ResultAt : StatesAt;
+  abi::Control ForMain = Control;
+  if (hasEntry(K, EntryCount))
+    OFFLOAD_TRY(scanCounts(K, Threads, States));
+  Control = ForMain;
+  OFFLOAD_TRY(runMain(K, {Threads, 1, 1}, Items));
+
+  uint64_t Granules = 0;
+  for (size_t I = 0; I < Run.Unit.NumArrays; ++I)
+    if (K.Arrays >> I & 1 && Aux.slicesOf(I).Replicas)
+      Granules =
+          std::max(Granules, Data->Windows[I].size() /
+                                 std::max<Word>(Run.Unit.Arrays[I].Granule, 1));
+  if (Granules && hasEntry(K, EntryMerge))
+    OFFLOAD_TRY(runFlat(K, EntryMerge, Granules));
+  return K.StateBytes ? combineStates(K, Threads, States) : Error();
+}
+
+/// Updates the bins directly, which cannot be undone. So a unit that can fail
+/// first runs with every thread's replica in one scratch buffer, only to learn
+/// whether it fails.
+Error Launcher::runSparse(const Placement &Place, const Kernel &K,
+                          uint64_t Items, const Word *Words) {
+  const Unit &U = Run.Unit;
+  Word Threads = Control.Threads = threadsFor(K, Items);
+  if (U.Flags & UnitFallible) {
+    bind(&Place, K, Words, [&](size_t I) {
+      return AuxBuffers::Slices{Aux.slicesOf(I).Memory, Threads, 0};
+    });
+    Control.Out = StatesAt;
+    OFFLOAD_TRY(runMain(K, {Threads, 1, 1}, Items));
+    ++Control.Launch; // So the next returns at once if that failed.
+  }
+  if (hasArray(U, ArrayOrdered))
+    Control.Threads = 1;
+  bind(&Place, K, Words, [&](size_t I) -> AuxBuffers::Slices {
+    if (!(U.Arrays[I].Flags & ArrayOrdered))
+      return {};
+    // The one thread's replica is the array itself.
+    Binding Where = Place.bindingOf(I);
+    return {Where.Memory + (Data->Windows[I].Begin - Where.Origin), 1, 0};
+  });
+  return fold(K, Items);
+}
+
+/// Runs [Control.First, Control.Last) of the outermost extent.
+Error Launcher::runRange(const Placement &Place, const Kernel &K, Extents Sizes,
+                         const Word *Words) {
+  Sizes[K.Rank ? K.Rank - 1 : 0] = Control.Last - Control.First;
+  uint64_t Items = itemsOf(Sizes);
+  if (IsSparse)
+    return runSparse(Place, K, Items, Words);
+  if (K.Flags & KernelFolds) {
+    Control.Threads = threadsFor(K, Items);
+    OFFLOAD_TRY(Aux.reset(K, Control.Threads));
+  }
+  bind(&Place, K, Words, [this](size_t I) { return Aux.slicesOf(I); });
+  return K.Flags & KernelFolds ? fold(K, Items) : runMain(K, Sizes, Items);
+}
+
+/// Combines the result of the cut that has just run with those of the launch's
+/// earlier cuts; see Watchdog.h.
+Error Launcher::addToEarlierCuts(const Kernel &K, bool IsFirst) {
+  auto KeepResult = [&](Word At) {
+    return copyOnDevice(On, Work.at(At), Work.at(ResultAt), K.StateBytes);
+  };
+  if (!IsFirst) {
+    OFFLOAD_TRY(KeepResult(CutsAt + K.StateBytes));
+    OFFLOAD_TRY(combineStates(K, 2, CutsAt));
+  }
+  return KeepResult(CutsAt);
+}
+
+void Launcher::countLaunch() {
+  ++threadMeter().Launches;
+  On.Launches.fetch_add(1, std::memory_order_relaxed);
+}
+
+Error Launcher::launch(const Placement &Place, const Kernel &K, Extents Sizes,
+                       const Word *Words, Word Count, Word First, Word Last) {
+  Sizes[K.Rank ? K.Rank - 1 : 0] = 1;
+  uint64_t Items = saturatingMultiply(itemsOf(Sizes), Last - First);
+  Word Cut =
+      IsSparse ? UINT64_MAX : longestCut(Run, On.info(), K, itemsOf(Sizes));
+  double Start = isTracing() ? now() : 0;
+  for (Word At = First, End; At < Last; At = End) {
+    End = At + std::min(Cut, Last - At);
+    // Launches that are all alike need no table of arguments in a graph.
+    Control = {Run.Unit.Flags & UnitFallible ? Count : 1, At, End, 0, 0, 0, 0};
+    OFFLOAD_TRY(runRange(Place, K, Sizes, Words));
+    if (Cut < Last - First && K.StateBytes && !(K.Flags & KernelResumes))
+      OFFLOAD_TRY(addToEarlierCuts(K, At == First));
+  }
+  if (!isTracing())
+    return {};
+  OFFLOAD_TRY(waitFor(On));
+  trace("kernel",
+        Run.Record.Where->File + ":" + std::to_string(K.Line) +
+            (LastEntry == EntryTiled ? " (tiled)" : ""),
+        On.info().Name, Start, Items);
+  return {};
+}
+
+Error Launcher::combine(const Kernel &K, const Word *Words,
+                        const std::vector<Word> &States) {
+  OFFLOAD_TRY(upload(On, Work.at(StatesAt), States.data(), 2 * K.StateBytes));
+  bind(nullptr, K, Words, [this](size_t I) { return Aux.slicesOf(I); });
+  return combineStates(K, 2, StatesAt);
+}
+
+Error Launcher::collect(Findings &Found, bool WantResult) {
+  if (OpenStates && WantResult)
+    OFFLOAD_TRY(combineStates(Run.Unit.Kernels[0], OpenStates, StatesAt));
+  bool IsFallible = Run.Unit.Flags & UnitFallible;
+  Word Begin = IsFallible ? 0 : ResultAt;
+  Word End = ResultAt + (WantResult ? ResultBytes : 0);
+  Found.Result.clear();
+  if (Begin == End)
+    return {};
+  std::vector<Word> Head(End / sizeof(Word));
+  OFFLOAD_TRY(
+      download(On, &Head[Begin / sizeof(Word)], Work.at(Begin), End - Begin));
+  std::memcpy(&Found.Status, Head.data(), sizeof(Status));
+  if (Found.Status.Failures & FailMiss) {
+    Found.Misses.resize(Run.Unit.NumArrays);
+    std::memcpy(Found.Misses.data(), &Head[sizeof(Status) / sizeof(Word)],
+                ResultAt - sizeof(Status));
+  }
+  Found.Result.assign(Head.begin() + ResultAt / sizeof(Word), Head.end());
+  return {};
+}
+
+bool Launcher::hasFailed() const {
+  return On.info().InPlace && Run.Unit.Flags & UnitFallible &&
+         reinterpret_cast<const Status *>(pointerTo(Work.memory()))->Failures;
+}
+
+} // namespace offload::rt

@@ -1,0 +1,27 @@
+//===- Trace.h - The timeline of OFFLOAD_TRACE ----------------------------===//
+
+#ifndef OFFLOAD_RUNTIME_SUPPORT_TRACE_H
+#define OFFLOAD_RUNTIME_SUPPORT_TRACE_H
+
+#include <cstdint>
+#include <string_view>
+
+namespace offload::rt {
+
+/// Starts the file. Without this call the others do nothing.
+void openTrace(std::string_view Path);
+
+bool isTracing();
+
+/// Adds a slice, from \p Start until now, to this thread's track.
+void trace(std::string_view Category, std::string_view Name,
+           std::string_view Device, double Start, uint64_t Amount = 0);
+
+void closeTrace();
+
+/// For the child of a fork: leaves the file to the parent.
+void abandonTrace();
+
+} // namespace offload::rt
+
+#endif // OFFLOAD_RUNTIME_SUPPORT_TRACE_H
