@@ -91,30 +91,90 @@ isl::union_map offload::dependences(Model &M, ArrayRef<Statement> Nest) {
   return Result.coalesce();
 }
 
-bool offload::isCovered(Model &M, const Access &Read, const Loop &Within) {
+/// What a write touched in earlier iterations of L, given the counters of L and
+/// of the loops around it.
+static isl::set writtenEarlier(Model &M, const Access &Write, const Loop &L) {
+  const isl::id &Counter = (*M.Symbols)[M.Values->counter(L)].Id;
+  isl::map ByIteration = toDomain(M.Symbols->hide(Write.Elements, &L), Counter);
+  isl::id Earlier = M.Isl.id("earlier");
+  isl::pw_aff Gap = isl::pw_aff(parameter(Counter))
+                        .sub(parameter(Earlier))
+                        .add_constant(M.Isl.value(-1));
+  return ByIteration.intersect_domain(toDimensions(nonNegative(Gap), Earlier))
+      .range();
+}
+
+isl::set offload::exposedElements(Model &M, const Access &Read,
+                                  const Loop &Within) {
   constexpr unsigned MostWritesTried = 16;
-  if (!Read.Proven)
-    return false;
   isl::set Left = Read.Elements;
   unsigned Tried = 0;
+  bool ComesFirst = true;
   for (unsigned Index : M.Arrays[Read.Array].Accesses) {
     const Access &Write = M.Accesses[Index];
-    if (&Write == &Read || Tried == MostWritesTried)
-      break;
+    ComesFirst &= &Write != &Read;
     if (!Write.Writes || !Write.Exact)
       continue;
-    // It comes first in the body of the innermost loop around both.
     Loop *Common = M.U.Loops.getLoopFor(Write.Inst->getParent());
     while (!Common->contains(Read.Inst))
       Common = Common->getParentLoop();
-    if (!Within.contains(Common))
+    if (!Within.contains(Common) || (!ComesFirst && Common == &Within))
       continue;
-    ++Tried;
-    Left = Left.subtract(M.Symbols->hide(Write.Elements, Common));
+    if (++Tried > MostWritesTried)
+      break;
+    if (ComesFirst)
+      Left = Left.subtract(M.Symbols->hide(Write.Elements, Common));
+    // Only a read at a place that the outer loops do not move is worth it.
+    for (; Common != &Within && isWorkArrayAccess(M, Read) && !isEmpty(Left);
+         Common = Common->getParentLoop())
+      Left = Left.subtract(writtenEarlier(M, Write, *Common));
     if (isEmpty(Left))
-      return true;
+      break;
   }
-  return false;
+  return Left;
+}
+
+bool offload::isCovered(Model &M, const Access &Read, const Loop &Within) {
+  return Read.Proven && isEmpty(exposedElements(M, Read, Within));
+}
+
+bool offload::mayPrecede(Model &M, unsigned First, unsigned Second,
+                         const Loop &Within) {
+  const Loop *L = M.U.Loops.getLoopFor(M.Accesses[First].Inst->getParent());
+  while (!L->contains(M.Accesses[Second].Inst))
+    L = L->getParentLoop();
+  return First < Second || !L->contains(&Within);
+}
+
+bool offload::readsInitialValues(Model &M, const Statement &Body,
+                                 unsigned Read) {
+  unsigned Array = M.Accesses[Read].Array;
+  auto Only = [&](unsigned Index) {
+    Statement One = Body;
+    One.Accesses = {Index};
+    return touchesOf(M, One, Array, /*ProvenOnly=*/false);
+  };
+  isl::map Readers = Only(Read).Reads.reverse();
+  isl::space Instances = Body.Domain.get_space();
+  return all_of(M.Arrays[Array].Accesses, [&](unsigned Write) {
+    if (!M.Accesses[Write].Writes)
+      return true;
+    isl::map Earlier = mayPrecede(M, Write, Read, *Body.Parent)
+                           ? isl::map::lex_le(Instances)
+                           : isl::map::lex_lt(Instances);
+    return Only(Write)
+        .Writes.apply_range(Readers)
+        .intersect(Earlier)
+        .is_empty()
+        .is_true();
+  });
+}
+
+bool offload::isWorkArrayAccess(Model &M, const Access &A) {
+  unsigned Outermost = M.Values->counter(M.U.root());
+  return !A.Table && none_of(A.Offset, [&](const auto &Term) {
+    return is_contained(Term.first, Outermost);
+  });
 }
 
 bool offload::isBox(const isl::set &Points) {

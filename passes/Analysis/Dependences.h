@@ -23,8 +23,25 @@ isl::union_map dependences(Model &M, llvm::ArrayRef<Statement> Nest,
 isl::union_map dependences(Model &M, llvm::ArrayRef<Statement> Nest);
 
 /// Whether each element that the access reads was written earlier in the same
-/// iteration of Within.
+/// iteration of Within. The write may come later in the source:
+///
+///   for (s) { t[0] = ...; for (i = 1; i < n; ++i) t[i] = f(t[i - 1]); }
 bool isCovered(Model &M, const Access &Read, const llvm::Loop &Within);
+
+/// The elements for which that is not certain, given the read's counters.
+isl::set exposedElements(Model &M, const Access &Read,
+                         const llvm::Loop &Within);
+
+/// Whether access First can run before Second in one iteration of Within.
+bool mayPrecede(Model &M, unsigned First, unsigned Second,
+                const llvm::Loop &Within);
+
+/// Whether no element is written before the access reads it, in a nest with
+/// this one statement: there is no flow dependence.
+bool readsInitialValues(Model &M, const Statement &Body, unsigned Read);
+
+/// Whether the address does not follow the outermost loop's counter.
+bool isWorkArrayAccess(Model &M, const Access &A);
 
 /// Whether the points fill the box around them.
 bool isBox(const isl::set &Points);

@@ -42,6 +42,8 @@ struct Access {
   bool Exact = false;
   /// Whether the footprint is bounded. If not, kernels check each address.
   bool Proven = false;
+  /// Whether a scan's first pass, which stores nothing, needs what it loads.
+  bool IsCounted = false;
 };
 
 /// All accesses from one base pointer, or from one table of them.
@@ -71,6 +73,10 @@ struct Model {
   }
   bool isScan() const {
     return any_of(Reductions, [](const Reduction &F) { return F.IsScan; });
+  }
+  /// Whether iterations use the running values of the array's elements.
+  bool isCursor(const Array &A) const {
+    return U.Carried.Cursors.contains(Accesses[A.Accesses[0]].Inst);
   }
   void print(llvm::raw_ostream &OS) const;
 
@@ -104,6 +110,10 @@ llvm::Error findAccesses(Model &M);
 
 /// Chooses each array's strides, and finds the elements of each access.
 void delinearize(Model &M);
+
+/// Whether the read moves up its array with the outermost loop, and comes
+/// before all of its iteration's writes to that array.
+bool leadsWrites(Model &M, unsigned Read);
 
 /// Refuses a scan whose steps depend on what its own iteration stores.
 llvm::Error checkScan(Model &M);

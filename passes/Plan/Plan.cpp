@@ -176,7 +176,7 @@ static Error decideSpeculation(Plan &P) {
     P.Fallible |= P.checksWindow(Index);
   for (const Privatization &Priv : P.Privatizations) {
     P.Fallible |= isComparison(Priv.Combine);
-    if (Priv.Kind == Privatization::Claimed)
+    if (Priv.canFail())
       P.InnerIfFailed = P.Fallible = true;
   }
   P.Speculates =
@@ -286,11 +286,9 @@ void Plan::print(raw_ostream &OS) const {
          << K.Tile->Stages.size() << " staged";
     OS << '\n';
   }
-  static const char *const Kinds[] = {"", "private", "accumulated", "claimed",
-                                      "marked"};
   for (auto [A, Priv] : zip(M.Arrays, Privatizations))
     if (Priv.Kind != Privatization::Disjoint)
-      OS << "  " << A.Name << " is " << Kinds[Priv.Kind] << '\n';
+      OS << "  " << A.Name << " is " << Priv.name() << '\n';
   for (const SpanPlan &Span : Spans)
     OS << "  span of " << M.Arrays[Span.Array].Name << ':'
        << (Span.Flags & abi::SpanRead ? " read" : "")

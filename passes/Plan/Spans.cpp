@@ -239,7 +239,7 @@ static void requireNesting(Plan &P, unsigned Index) {
   copy_if(A.Accesses, std::back_inserter(Proven),
           [&](unsigned Each) { return M.Accesses[Each].Proven; });
   if (!A.Written || !A.NestedFrom || Proven.empty() ||
-      P.Privatizations[Index].Kind != Privatization::Disjoint)
+      !P.Privatizations[Index].comparesSubscripts())
     return;
   isl::set Points = uniteAll(
       Proven, [&](unsigned Each) { return M.Accesses[Each].Footprint; });

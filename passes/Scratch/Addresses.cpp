@@ -53,6 +53,26 @@ Value *offload::baseOf(Value *Pointer, const Scratch &U) {
   return Base ? Base : Seen[0];
 }
 
+ValueSources::ValueSources(Value *V, const Loop &Within, const Scratch &U) {
+  SetVector<Value *> Seen;
+  Seen.insert(V);
+  for (size_t Next = 0; Next < Seen.size(); ++Next) {
+    if (U.isInvariant(Seen[Next]))
+      continue;
+    auto *I = cast<Instruction>(Seen[Next]);
+    bool IsCarried = isa<PHINode>(I) && U.Loops.isLoopHeader(I->getParent());
+    if (auto *Load = dyn_cast<LoadInst>(I)) {
+      Loads.push_back(Load);
+    } else if (IsCarried &&
+               U.Loops.getLoopFor(I->getParent())->contains(&Within)) {
+      HasOuterPhi = true;
+    } else {
+      HasInnerPhi |= IsCarried;
+      Seen.insert(I->op_begin() + isa<SelectInst>(I), I->op_end());
+    }
+  }
+}
+
 bool offload::isPrivate(const Value *Base) {
   return isa<AllocaInst, TemporaryCall>(Base);
 }

@@ -26,6 +26,16 @@ llvm::Value *stripOffsets(llvm::Value *Pointer, const Scratch &U);
 /// Whether the step indexes an array that is a member of a struct.
 bool isMemberArray(llvm::GEPOperator &Index, const Scratch &U);
 
+/// What a value is computed from, up to the loads. The conditions by which
+/// selects and branches choose do not count.
+struct ValueSources {
+  ValueSources(llvm::Value *V, const llvm::Loop &Within, const Scratch &U);
+
+  bool HasOuterPhi = false; ///< Of Within, or of a loop around it.
+  bool HasInnerPhi = false; ///< Of a loop inside it.
+  llvm::SmallVector<llvm::LoadInst *, 2> Loads;
+};
+
 /// The base of a lowered access: an invariant, a stack slot, or the conversion
 /// of a row pointer.
 inline llvm::Value *accessBase(const llvm::Instruction &Access) {

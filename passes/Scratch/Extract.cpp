@@ -171,6 +171,11 @@ static Function *copy(Loop &L, DominatorTree &HostDominators,
         for (auto [Index, From] : enumerate(Phi->blocks()))
           Phi->setIncomingBlock(Index, cast<BasicBlock>(Map[From]));
     }
+  // A slot that stays the caller's is ordinary memory here.
+  for (Instruction &I : make_early_inc_range(instructions(*F)))
+    if (I.isLifetimeStartOrEnd() &&
+        !isa<AllocaInst>(lifetimeObject(cast<CallBase>(I))))
+      I.eraseFromParent();
   // A call that a device can make does not throw.
   for (BasicBlock &Block : *F)
     if (auto *Invoke = dyn_cast<InvokeInst>(Block.getTerminator()))

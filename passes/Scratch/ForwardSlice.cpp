@@ -1,5 +1,4 @@
-//===- ForwardSlice.cpp - What a value affects within one iteration ------===//
-//-===//
+//===- ForwardSlice.cpp - What a value affects within one iteration -------===//
 
 #include "Scratch/ForwardSlice.h"
 #include "Scratch/Addresses.h"
@@ -19,7 +18,7 @@ SmallVector<BasicBlock *> offload::blocksBetween(BasicBlock *Branch,
 }
 
 static void spread(ValueSet &Reached, ValueSet *Controlled,
-                   ArrayRef<PHINode *> Sources, const Loop &Within,
+                   ArrayRef<Instruction *> Sources, const Loop &Within,
                    const Scratch &U) {
   SmallVector<Instruction *> Pending(Sources);
   Reached.insert(Sources.begin(), Sources.end());
@@ -56,6 +55,13 @@ static void spread(ValueSet &Reached, ValueSet *Controlled,
 
 ForwardSlice::ForwardSlice(ArrayRef<PHINode *> Sources, const Loop &Within,
                            const Scratch &U) {
-  spread(Data, nullptr, Sources, Within, U);
-  spread(All, &Controlled, Sources, Within, U);
+  SmallVector<Instruction *> Starts(Sources);
+  spread(Data, nullptr, Starts, Within, U);
+  spread(All, &Controlled, Starts, Within, U);
+}
+
+ForwardSlice::ForwardSlice(LoadInst &Source, const Loop &Within,
+                           const Scratch &U) {
+  spread(Data, nullptr, {&Source}, Within, U);
+  spread(All, &Controlled, {&Source}, Within, U);
 }

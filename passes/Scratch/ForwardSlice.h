@@ -24,6 +24,8 @@ struct ForwardSlice {
   /// of Within.
   ForwardSlice(llvm::ArrayRef<llvm::PHINode *> Sources,
                const llvm::Loop &Within, const Scratch &U);
+  ForwardSlice(llvm::LoadInst &Source, const llvm::Loop &Within,
+               const Scratch &U);
 
   ValueSet Data;       ///< Computed from the sources.
   ValueSet Controlled; ///< Run or chosen by a branch that they affect.

@@ -11,11 +11,13 @@ LoopNest::LoopNest(Function &Owned)
     : F(&Owned), LibraryFacts(Triple(Owned.getParent()->getTargetTriple())),
       Library(LibraryFacts) {}
 
-LoopNest::~LoopNest() {
+LoopNest::~LoopNest() { discard(); }
+
+void LoopNest::discard() {
   Evolution.reset();
   Assumptions.reset();
   if (F)
-    F->eraseFromParent();
+    release()->eraseFromParent();
 }
 
 void LoopNest::refresh() {

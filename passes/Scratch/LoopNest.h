@@ -52,6 +52,10 @@ public:
   llvm::LoopInfo Loops;
   std::unique_ptr<llvm::ScalarEvolution> Evolution;
 
+protected:
+  /// Removes the function from its module, unless it was released.
+  void discard();
+
 private:
   llvm::Function *F;
   llvm::TargetLibraryInfoImpl LibraryFacts;

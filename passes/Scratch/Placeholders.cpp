@@ -13,6 +13,7 @@ static constexpr std::pair<Placeholder, StringLiteral> Names[] = {
     {Placeholder::Require, "offload.require"},
     {Placeholder::HoistedAccess, "offload.hoisted"},
     {Placeholder::Temporary, "offload.temporary"},
+    {Placeholder::Output, "offload.output"},
     {Placeholder::Result, "offload.result"}};
 
 std::optional<Placeholder> PlaceholderCall::kindOf(const Value &V) {
@@ -60,11 +61,26 @@ IterationCall *IterationCall::create(IRBuilderBase &B) {
       createCall(B, Placeholder::Iteration, B.getInt64Ty(), {}));
 }
 
-RequireCall *RequireCall::create(IRBuilderBase &B, Value *Holds) {
+RequireCall *RequireCall::create(IRBuilderBase &B, Value *Holds,
+                                 RequireKind Kind) {
   assert(B.GetInsertBlock()->isEntryBlock() &&
          "the guard runs before the nest");
-  return cast<RequireCall>(
-      createCall(B, Placeholder::Require, B.getVoidTy(), Holds));
+  return cast<RequireCall>(createCall(B, Placeholder::Require, B.getVoidTy(),
+                                      {Holds, B.getInt32(unsigned(Kind))}));
+}
+
+StringRef RequireCall::reason() const {
+  switch (kind()) {
+  case RequireKind::LoopStep:
+    return "loop-step";
+  case RequireKind::RarePath:
+    return "rare-path";
+  case RequireKind::Library:
+    return "replaced-function";
+  case RequireKind::Memory:
+    return "out-of-memory";
+  }
+  llvm_unreachable("unknown requirement");
 }
 
 HoistedAccessCall *HoistedAccessCall::create(IRBuilderBase &B, Value *Address,
@@ -82,6 +98,14 @@ TemporaryCall *TemporaryCall::create(IRBuilderBase &B, Value *Bytes) {
   assert(B.GetInsertBlock()->isEntryBlock() && "the size must be invariant");
   return cast<TemporaryCall>(
       createCall(B, Placeholder::Temporary, B.getPtrTy(), Bytes));
+}
+
+OutputCall *OutputCall::create(IRBuilderBase &B, Function &Helper,
+                               ArrayRef<Value *> Values) {
+  SmallVector<Value *> Arguments{&Helper};
+  append_range(Arguments, Values);
+  return cast<OutputCall>(
+      createCall(B, Placeholder::Output, B.getVoidTy(), Arguments));
 }
 
 ResultCall *ResultCall::create(IRBuilderBase &B, Value *Address,

@@ -27,6 +27,7 @@ enum class Placeholder {
   Require,
   HoistedAccess,
   Temporary,
+  Output,
   Result
 };
 
@@ -51,10 +52,11 @@ public:
 };
 
 enum class CheckKind {
-  Fatal,  ///< An assert, throw or exit.
-  Output, ///< A message, after which the program goes on.
-  Ragged, ///< Rows of different lengths.
-  Value,  ///< A value that the device code does not handle.
+  Fatal,   ///< An assert, throw or exit.
+  Output,  ///< A message, after which the program goes on.
+  Ragged,  ///< Rows of different lengths.
+  Value,   ///< A value that the device code does not handle.
+  Assumed, ///< An unknown callee, a full stack, or a container that grows.
 };
 
 /// In the nest: the unit fails, and the serial loop runs, unless this holds.
@@ -79,11 +81,22 @@ public:
   static IterationCall *create(llvm::IRBuilderBase &B);
 };
 
+enum class RequireKind {
+  LoopStep, ///< A loop advances towards its bound, and does not wrap.
+  RarePath, ///< No iteration takes a path that only the host can run.
+  Library,  ///< A library function is in the state that kernels assume.
+  Memory,   ///< The host has room for a buffer.
+};
+
 /// In the prologue: the guard fails unless this holds.
 class RequireCall : public PlaceholderOf<Placeholder::Require> {
 public:
-  static RequireCall *create(llvm::IRBuilderBase &B, llvm::Value *Holds);
+  static RequireCall *create(llvm::IRBuilderBase &B, llvm::Value *Holds,
+                             RequireKind Kind);
   llvm::Value *holds() const { return getArgOperand(0); }
+  RequireKind kind() const { return RequireKind(constantArgument(1)); }
+  /// The tag that the report gives the loop when the guard fails.
+  llvm::StringRef reason() const;
 };
 
 /// When the host can read an address without the risk of a fault that the
@@ -112,6 +125,18 @@ class TemporaryCall : public PlaceholderOf<Placeholder::Temporary> {
 public:
   static TemporaryCall *create(llvm::IRBuilderBase &B, llvm::Value *Bytes);
   llvm::Value *bytes() const { return getArgOperand(0); }
+};
+
+/// In the nest: a call of a helper that the host will make, with these integers
+/// and floating-point numbers, once the kernels have run.
+class OutputCall : public PlaceholderOf<Placeholder::Output> {
+public:
+  static OutputCall *create(llvm::IRBuilderBase &B, llvm::Function &Helper,
+                            llvm::ArrayRef<llvm::Value *> Values);
+  llvm::Function &helper() const {
+    return *llvm::cast<llvm::Function>(getArgOperand(0));
+  }
+  auto values() { return llvm::drop_begin(args()); }
 };
 
 /// What the host stores when the unit has run. It stands at the top of the

@@ -5,8 +5,91 @@
 using namespace llvm;
 using namespace offload;
 
-static ReductionOp productFor(const Type *T) {
-  return T->isIntegerTy() ? ReductionOp::Multiply : ReductionOp::FMultiply;
+namespace {
+
+/// Where an IEEE number keeps its exponent.
+struct FloatLayout {
+  explicit FloatLayout(Type *T)
+      : Bits(IntegerType::get(T->getContext(), T->getScalarSizeInBits())),
+        Shift(T->getFPMantissaWidth() - 1),
+        Bias(APFloat::semanticsMaxExponent(T->getFltSemantics())) {}
+
+  IntegerType *Bits;
+  uint64_t Shift;
+  int64_t Bias;
+};
+
+} // namespace
+
+std::pair<Value *, Value *> offload::multiplyScaled(IRBuilderBase &B,
+                                                    Value *Significand,
+                                                    Value *Exponent,
+                                                    Value *Factor) {
+  Type *T = Factor->getType();
+  FloatLayout Format(T);
+  Value *Product =
+      B.CreateBitCast(B.CreateFMul(Significand, Factor), Format.Bits);
+  Value *Field =
+      B.CreateAnd(B.CreateLShr(Product, Format.Shift), 2 * Format.Bias + 1);
+  Value *IsZero = B.CreateIsNull(Field);
+  Value *Excess = B.CreateSelect(
+      IsZero, Field,
+      B.CreateSub(Field, ConstantInt::get(Format.Bits, Format.Bias)));
+  Value *Normal = B.CreateSub(Product, B.CreateShl(Excess, Format.Shift));
+  Value *Sum = B.CreateAdd(Exponent, B.CreateSExt(Excess, B.getInt64Ty()));
+  return {B.CreateBitCast(Normal, T),
+          B.CreateSelect(IsZero, B.getInt64(0), Sum)};
+}
+
+/// X * 2^Exponent. Three factors that are normal span the whole range.
+static Value *scale(IRBuilderBase &B, Value *X, Value *Exponent) {
+  FloatLayout Format(X->getType());
+  for (unsigned Round = 0; Round < 3; ++Round) {
+    Value *Part = B.CreateBinaryIntrinsic(
+        Intrinsic::smax,
+        B.CreateBinaryIntrinsic(Intrinsic::smin, Exponent,
+                                B.getInt64(Format.Bias - 1)),
+        B.getInt64(1 - Format.Bias));
+    Exponent = B.CreateSub(Exponent, Part);
+    Value *Field =
+        B.CreateTrunc(B.CreateAdd(Part, B.getInt64(Format.Bias)), Format.Bits);
+    X = B.CreateFMul(
+        X, B.CreateBitCast(B.CreateShl(Field, Format.Shift), X->getType()));
+  }
+  return X;
+}
+
+/// The later run started from zero, so it lacks the earlier one's value times
+/// its own product.
+static SmallVector<Value *, 3> combineLinear(IRBuilderBase &B,
+                                             ArrayRef<Value *> Earlier,
+                                             ArrayRef<Value *> Later) {
+  if (Earlier[0]->getType()->isIntegerTy()) {
+    Value *Scaled = B.CreateMul(Earlier[0], Later[1]);
+    return {B.CreateAdd(Scaled, Later[0]), B.CreateMul(Earlier[1], Later[1])};
+  }
+  Value *Scaled = scale(B, B.CreateFMul(Earlier[0], Later[1]), Later[2]);
+  auto [Significand, Exponent] = multiplyScaled(
+      B, Earlier[1], B.CreateAdd(Earlier[2], Later[2]), Later[1]);
+  return {B.CreateFAdd(Scaled, Later[0]), Significand, Exponent};
+}
+
+// `x = 2 * x - 1` stays at one for ever, while a run that starts from zero
+// grows until it has no digit of that left. Where the factors shrink, a run's
+// errors are no larger than those of a sum.
+Value *Reduction::isAccurate(IRBuilderBase &B, ArrayRef<Value *> Later,
+                             ArrayRef<Value *> Both) const {
+  constexpr int64_t MostBitsLost = 4;
+  Type *T = Phis[0]->getType();
+  if (!IsLinear || T->isIntegerTy())
+    return B.getTrue();
+  Value *Size = B.CreateUnaryIntrinsic(Intrinsic::fabs, Both[0]);
+  Value *IsFinite = B.CreateFCmpOLT(Size, ConstantFP::getInfinity(T));
+  Value *Shrinks = B.CreateICmpSLT(Later[2], B.getInt64(MostBitsLost));
+  Value *Largest = B.CreateFMul(Size, ConstantFP::get(T, 1 << MostBitsLost));
+  Value *Keeps = B.CreateFCmpOLE(
+      B.CreateUnaryIntrinsic(Intrinsic::fabs, Later[0]), Largest);
+  return B.CreateAnd(IsFinite, B.CreateOr(Shrinks, Keeps));
 }
 
 Constant *Reduction::identity(unsigned Word) const {
@@ -15,19 +98,17 @@ Constant *Reduction::identity(unsigned Word) const {
   // fmin and fmax is NaN, which finite math and traps do not allow.
   if (!Combine || isFloatExtremum(*Combine))
     return nullptr;
-  return identityOf(IsLinear && Word == 1 ? productFor(T) : *Combine, T);
+  if (IsLinear && Word == 1)
+    return T->isIntegerTy() ? ConstantInt::get(T, 1) : ConstantFP::get(T, 1);
+  return Word ? Constant::getNullValue(T) : identityOf(*Combine, T);
 }
 
 SmallVector<Value *, 3> Reduction::combine(IRBuilderBase &B,
                                            ArrayRef<Value *> Earlier,
                                            ArrayRef<Value *> Later) const {
   assert(Earlier.size() == Phis.size() && Later.size() == Phis.size());
-  if (Combine && IsLinear) {
-    ReductionOp Times = productFor(Phis[0]->getType());
-    Value *Scaled = offload::combine(B, Times, Earlier[0], Later[1]);
-    return {offload::combine(B, *Combine, Scaled, Later[0]),
-            offload::combine(B, Times, Earlier[1], Later[1])};
-  }
+  if (IsLinear)
+    return combineLinear(B, Earlier, Later);
   if (Combine)
     return {offload::combine(B, *Combine, Earlier[0], Later[0])};
 

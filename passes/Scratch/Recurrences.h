@@ -34,6 +34,12 @@ struct Reduction {
   combine(llvm::IRBuilderBase &B, llvm::ArrayRef<llvm::Value *> Earlier,
           llvm::ArrayRef<llvm::Value *> Later) const;
 
+  /// Whether those values are as good as the serial loop's. They may not be if
+  /// a linear recurrence in floating point overflows or cancels.
+  llvm::Value *isAccurate(llvm::IRBuilderBase &B,
+                          llvm::ArrayRef<llvm::Value *> Later,
+                          llvm::ArrayRef<llvm::Value *> Both) const;
+
   /// Set for a sum or the like. Otherwise iterations overwrite the phis.
   std::optional<ReductionOp> Combine;
   /// Set if they overwrite only when this holds of the new and the old value of
@@ -45,7 +51,8 @@ struct Reduction {
   /// of consecutive iterations, and goes over it twice.
   bool IsScan = false;
   /// For `x = a * x + b`: Combine is the addition, and the second phi is the
-  /// product of the factors a so far.
+  /// product of the factors a so far. In floating point that would leave the
+  /// range, so it is kept in [1, 2), and a third phi holds its exponent.
   bool IsLinear = false;
 };
 
@@ -54,7 +61,15 @@ struct Recurrences {
   llvm::SmallVector<Reduction, 1> Reductions;
   /// What is computed from the running value of a scan.
   llvm::SmallPtrSet<const llvm::Value *, 8> FromScan;
+  /// The loads and stores of scans in memory; see Transforms/Cursors.cpp.
+  llvm::SmallPtrSet<const llvm::Value *, 2> Cursors;
 };
+
+/// Multiplies a product of the form above by a factor that is normal or zero.
+std::pair<llvm::Value *, llvm::Value *> multiplyScaled(llvm::IRBuilderBase &B,
+                                                       llvm::Value *Significand,
+                                                       llvm::Value *Exponent,
+                                                       llvm::Value *Factor);
 
 } // namespace offload
 

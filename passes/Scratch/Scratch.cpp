@@ -8,6 +8,22 @@
 using namespace llvm;
 using namespace offload;
 
+Scratch::~Scratch() {
+  discard();
+  for (Function *Helper : reverse(Helpers))
+    if (Helper->use_empty())
+      Helper->eraseFromParent();
+}
+
+Function *Scratch::createHelper(FunctionType *Type, const Twine &Name) {
+  Function *Helper = Function::Create(Type, GlobalValue::InternalLinkage, Name,
+                                      function().getParent());
+  for (StringRef Kind : {"target-cpu", "target-features", "tune-cpu"})
+    if (function().hasFnAttribute(Kind))
+      Helper->addFnAttr(function().getFnAttribute(Kind));
+  return Helpers.emplace_back(Helper);
+}
+
 Error Scratch::simplify() {
   Function &Copy = function();
   Evolution.reset();

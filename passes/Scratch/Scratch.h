@@ -41,6 +41,7 @@ struct Speculations {
   llvm::SmallSetVector<llvm::Function *, 2> MathFunctions;
   bool HasRarePaths = false; ///< Branches to asserts or messages were removed.
   bool SkipsTests = false;   ///< It runs code that a test used to guard.
+  bool SkipsReferenceCounts = false; ///< See Transforms/ReferenceCounts.cpp.
 };
 
 class Scratch : public LoopNest {
@@ -49,6 +50,13 @@ public:
 
   Scratch(llvm::Function &Copy, LoopOrigin Origin, Session &S)
       : LoopNest(Copy), S(S), Origin(std::move(Origin)) {}
+
+  ~Scratch();
+
+  /// Adds a host function to the module, for the prologue or epilogue to call.
+  /// It is removed with the copy, if that is refused.
+  llvm::Function *createHelper(llvm::FunctionType *Type,
+                               const llvm::Twine &Name);
 
   /// Runs LLVM's cleanups and refreshes. Fails if that leaves no loop.
   llvm::Error simplify();
@@ -60,6 +68,9 @@ public:
   LoopOrigin Origin;
   Speculations Speculated;
   Recurrences Carried; ///< Filled in by the last transforms.
+
+private:
+  llvm::SmallVector<llvm::Function *, 1> Helpers;
 };
 
 } // namespace offload

@@ -54,3 +54,25 @@ bool offload::dependsOnCountersOnly(const Value *Start, Scratch &U) {
   }
   return true;
 }
+
+SmallVector<BasicBlock *> offload::armOf(BranchInst &Branch, unsigned Successor,
+                                         const DominatorTree &Dominators) {
+  SmallVector<BasicBlock *> Arm;
+  if (Branch.getSuccessor(Successor)->getSinglePredecessor())
+    Dominators.getDescendants(Branch.getSuccessor(Successor), Arm);
+  return Arm;
+}
+
+CallInst *offload::callRuntime(IRBuilderBase &B, StringRef Name,
+                               ArrayRef<Value *> Arguments, Type *Result) {
+  SmallVector<Type *> Types;
+  for (Value *Argument : Arguments)
+    Types.push_back(Argument->getType());
+  CallInst *Call = B.CreateCall(
+      B.GetInsertBlock()->getModule()->getOrInsertFunction(
+          ("__offload_" + Name).str(),
+          FunctionType::get(Result ? Result : B.getVoidTy(), Types, false)),
+      Arguments);
+  Call->setDoesNotThrow();
+  return Call;
+}

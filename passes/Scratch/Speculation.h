@@ -21,6 +21,16 @@ void makeDivisionSafe(llvm::Instruction &Division);
 llvm::Value *straighten(llvm::BranchInst &Branch, unsigned Dropped,
                         llvm::IRBuilder<> &B);
 
+/// The blocks that run only if the branch takes this successor, that one first.
+llvm::SmallVector<llvm::BasicBlock *>
+armOf(llvm::BranchInst &Branch, unsigned Successor,
+      const llvm::DominatorTree &Dominators);
+
+/// For the prologue, the epilogue and their helpers: calls `__offload_` + Name.
+llvm::CallInst *callRuntime(llvm::IRBuilderBase &B, llvm::StringRef Name,
+                            llvm::ArrayRef<llvm::Value *> Arguments,
+                            llvm::Type *Result = nullptr);
+
 /// Whether the value follows from induction variables and invariants alone.
 bool dependsOnCountersOnly(const llvm::Value *Start, Scratch &U);
 

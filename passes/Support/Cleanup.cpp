@@ -7,9 +7,12 @@
 #include "llvm/Transforms/Scalar/InstSimplifyPass.h"
 #include "llvm/Transforms/Scalar/JumpThreading.h"
 #include "llvm/Transforms/Scalar/LoopUnrollPass.h"
+#include "llvm/Transforms/Scalar/LowerConstantIntrinsics.h"
+#include "llvm/Transforms/Scalar/LowerExpectIntrinsic.h"
 #include "llvm/Transforms/Scalar/SROA.h"
 #include "llvm/Transforms/Scalar/Scalarizer.h"
 #include "llvm/Transforms/Scalar/SimplifyCFG.h"
+#include "llvm/Transforms/Scalar/TailRecursionElimination.h"
 #include "llvm/Transforms/Utils/LCSSA.h"
 #include "llvm/Transforms/Utils/LoopSimplify.h"
 #include "llvm/Transforms/Utils/LowerSwitch.h"
@@ -59,6 +62,12 @@ void Cleanup::unrollMarkedLoops(Function &F) {
   run(F, createFunctionToLoopPassAdaptor(
              LoopFullUnrollPass(/*OptLevel=*/2, /*OnlyWhenForced=*/true)));
 }
+
+void Cleanup::dropHints(Function &F) {
+  run(F, LowerExpectIntrinsicPass(), LowerConstantIntrinsicsPass());
+}
+
+void Cleanup::eliminateTailCalls(Function &F) { run(F, TailCallElimPass()); }
 
 void Cleanup::scalarize(Function &F) {
   ScalarizerPassOptions Everything;

@@ -32,6 +32,10 @@ public:
   /// Unrolls the loops that carry llvm.loop.unroll.full.
   void unrollMarkedLoops(llvm::Function &F);
 
+  /// Removes __builtin_expect and __builtin_constant_p.
+  void dropHints(llvm::Function &F);
+
+  void eliminateTailCalls(llvm::Function &F);
   void scalarize(llvm::Function &F);
   void lowerSwitches(llvm::Function &F);
   void removeDeadCode(llvm::Function &F);

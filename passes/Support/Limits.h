@@ -27,6 +27,13 @@ constexpr unsigned ScheduledStatements = 24;
 constexpr unsigned InlinedCallee = 30000;
 constexpr unsigned InlinedTotal = 300000;
 
+/// The functions that one indirect call may be taken to reach.
+constexpr unsigned CallTargets = 16;
+
+/// A recursive callee's stack has as many frames as fit these bytes, within the
+/// two bounds.
+constexpr unsigned StackBytes = 16384, FewestFrames = 8, MostFrames = 64;
+
 /// A host loop asks for the memory that it touches. With more requests than
 /// these, in all and at data-dependent places, everything is written back
 /// first.

@@ -30,7 +30,7 @@ static const StringMap<StringRef> &signatures() {
     Add("ri", "ldexp powi scalbn");
     Add("rp", "frexp modf");
     Add("rpp", "sincos");
-    Add("c", "cabs carg cexp clog");
+    Add("c", "cabs carg cexp clog csqrt");
     return Result;
   }();
   return Table;

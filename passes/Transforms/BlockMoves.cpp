@@ -7,6 +7,7 @@
 
 #include "Scratch/Placeholders.h"
 #include "Transforms/Transforms.h"
+#include "llvm/Analysis/ScalarEvolutionExpressions.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/IntrinsicInst.h"
 
@@ -53,7 +54,18 @@ static void expand(MemIntrinsic &Move, Scratch &U) {
     return;
   }
 
-  if (isa<MemMoveInst>(Move)) // Only a forward copy is generated.
+  // A move within one array may have to run backwards. Between two, that they
+  // overlap is only checked.
+  Value *Backwards = B.getFalse();
+  if (isa<MemMoveInst>(Move) &&
+      baseOf(Move.getRawDest(), U) == baseOf(Copy->getRawSource(), U)) {
+    ScalarEvolution &SE = *U.Evolution;
+    const auto *Ahead = dyn_cast<SCEVConstant>(SE.getMinusSCEV(
+        SE.getSCEV(Move.getRawDest()), SE.getSCEV(Copy->getRawSource())));
+    Backwards = Ahead
+                    ? B.getInt1(Ahead->getAPInt().isStrictlyPositive())
+                    : B.CreateICmpUGT(Move.getRawDest(), Copy->getRawSource());
+  } else if (isa<MemMoveInst>(Move))
     CheckCall::create(
         B,
         B.CreateICmpUGE(
@@ -73,7 +85,10 @@ static void expand(MemIntrinsic &Move, Scratch &U) {
   PHINode *Index = B.CreatePHI(B.getInt64Ty(), 2);
   B.CreateCondBr(B.CreateICmpSLT(Index, Count), Body, After);
   B.SetInsertPoint(Body);
-  Write(Index, Read(Index));
+  Value *Next = B.CreateSelect(
+      Backwards, B.CreateNSWSub(B.CreateNSWSub(Count, B.getInt64(1)), Index),
+      Index);
+  Write(Next, Read(Next));
   Index->addIncoming(B.getInt64(0), Before);
   Index->addIncoming(B.CreateNSWAdd(Index, B.getInt64(1)), Body);
   B.CreateBr(Header);

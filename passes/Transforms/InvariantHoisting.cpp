@@ -11,6 +11,7 @@
 #include "Scratch/Speculation.h"
 #include "Transforms/Transforms.h"
 #include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/IRBuilder.h"
 
 using namespace llvm;
 using namespace offload;
@@ -38,6 +39,41 @@ static bool hoistArithmetic(Scratch &U) {
     Changed = true;
   }
   return Changed;
+}
+
+/// Whether the value compares a pointer with functions or vtables.
+static bool selectsCallee(Value *Condition) {
+  auto *I = dyn_cast<Instruction>(Condition);
+  if (I && I->getOpcode() == Instruction::Or)
+    return all_of(I->operands(), selectsCallee);
+  if (!I || !isa<ICmpInst>(I) || !I->getOperand(1)->getType()->isPointerTy())
+    return false;
+  const Value *Key = getUnderlyingObject(I->getOperand(1));
+  return isa<Function>(Key) || Key->getName().starts_with("_ZTV");
+}
+
+/// What one class keeps as a pointer, another may keep as a number. So the host
+/// follows it only if the object is of that class, and else reads the frame.
+static Value *guardedAddress(LoadInst &Load, Scratch &U) {
+  Value *Address = Load.getPointerOperand();
+  if (!isa<LoadInst>(getUnderlyingObject(Address)))
+    return Address;
+  IRBuilder<> B(U.prologue().getTerminator());
+  Value *Harmless = U.function().getArg(Scratch::FrameArgument);
+  for (BasicBlock *Block = Load.getParent(); Block != U.root().getHeader();
+       Block = U.Dominators[Block]->getIDom()->getBlock()) {
+    BasicBlock *Before = Block->getSinglePredecessor();
+    auto *Branch =
+        Before ? dyn_cast<BranchInst>(Before->getTerminator()) : nullptr;
+    if (!Branch || Branch->isUnconditional() ||
+        !U.isInvariant(Branch->getCondition()) ||
+        !selectsCallee(Branch->getCondition()))
+      continue;
+    bool Taken = Branch->getSuccessor(0) == Block;
+    Address = B.CreateSelect(Branch->getCondition(), Taken ? Address : Harmless,
+                             Taken ? Harmless : Address);
+  }
+  return Address;
 }
 
 static bool hoistLoads(Scratch &U) {
@@ -69,7 +105,8 @@ static bool hoistLoads(Scratch &U) {
         Written.maySweep(Address, P) ||
         (Load->getType()->isPointerTy() && Tables.contains(Base)))
       continue;
-    Value *Hoisted = hoistLoad(U, Load->getType(), Address, Load);
+    Value *Hoisted =
+        hoistLoad(U, Load->getType(), guardedAddress(*Load, U), Load);
     cast<Instruction>(Hoisted)->setDebugLoc(Load->getDebugLoc());
     Load->replaceAllUsesWith(Hoisted);
     Load->eraseFromParent();

@@ -158,6 +158,12 @@ static Error checkInstruction(Instruction &I, Scratch &U) {
   return Error::success();
 }
 
+bool offload::canRunOnDevice(Instruction &I) {
+  auto *Call = dyn_cast<CallBase>(&I);
+  return Call ? !errorToBool(checkCall(*Call))
+              : !I.isAtomic() && !I.isVolatile();
+}
+
 Expected<bool> offload::checkLegality(Scratch &U) {
   SmallVector<Instruction *> Body = U.body();
   // Calls first: they are what the user can recognise.

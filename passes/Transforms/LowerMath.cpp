@@ -42,6 +42,7 @@ private:
   }
   Value *pair(Value *First, Value *Second);
   Value *lowerComplex(StringRef Name);
+  Value *complexRoot(Value *Re, Value *Im);
   Value *lowerTwoResults(StringRef Name);
 
   IRBuilder<> B;
@@ -79,6 +80,27 @@ Value *MathLowering::divideComplex() {
   return pair(Re, Im);
 }
 
+/// The larger part comes from a sum without cancellation, and the smaller from
+/// that. Arguments that would need scaling are left to the serial code.
+Value *MathLowering::complexRoot(Value *Re, Value *Im) {
+  Value *Length = math("hypot", {Re, Im});
+  Value *IsZero = B.CreateFCmpOEQ(Length, real(0));
+  Value *IsNormal =
+      B.createIsFPClass(B.CreateFMul(Length, real(0.25)), fcNormal);
+  Value *Sum = B.CreateFAdd(Length, abs(Re));
+  CheckCall::create(B, B.CreateOr(IsZero, B.CreateAnd(IsNormal, isFinite(Sum))),
+                    CheckKind::Value);
+  Value *Larger =
+      B.CreateUnaryIntrinsic(Intrinsic::sqrt, B.CreateFMul(Sum, real(0.5)));
+  Value *Smaller = B.CreateFMul(
+      B.CreateFDiv(abs(Im), B.CreateSelect(IsZero, real(1), Larger)),
+      real(0.5));
+  Value *IsRight = B.CreateFCmpOGT(Re, real(0));
+  Value *First = B.CreateSelect(IsRight, Larger, Smaller);
+  return pair(First,
+              B.CreateCopySign(B.CreateSelect(IsRight, Smaller, Larger), Im));
+}
+
 Value *MathLowering::lowerComplex(StringRef Name) {
   if (Arguments.size() == 1)
     Arguments = {B.CreateExtractElement(Arguments[0], uint64_t(0)),
@@ -86,6 +108,8 @@ Value *MathLowering::lowerComplex(StringRef Name) {
   Value *Re = Arguments[0], *Im = Arguments[1];
   if (Name == "cabs")
     return math("hypot", {Re, Im});
+  if (Name == "csqrt")
+    return complexRoot(Re, Im);
   if (Name == "carg")
     return math("atan2", {Im, Re});
   Value *Length =
@@ -143,7 +167,7 @@ Value *MathLowering::lower(StringRef Name) {
     return B.CreateIntrinsic(Exact, {X->getType()}, Arguments);
   if (mathWritesMemory(Name))
     return lowerTwoResults(Name);
-  if (is_contained({"cabs", "carg", "cexp", "clog"}, Name))
+  if (is_contained({"cabs", "carg", "cexp", "clog", "csqrt"}, Name))
     return lowerComplex(Name);
   if (Name.ends_with("lrint") || Name.ends_with("lround"))
     return B.CreateFPToSI(lower(Name.ltrim('l')), Call.getType());

@@ -5,6 +5,7 @@
 //   sum += x[i];                          arithmetic
 //   if (x[i] < best) best = x[i];         a selection, see Selections.h
 //   if (x[i] > 0) last = i;               a last value
+//   level = keep * level + x[i];          linear, see LinearRecurrences.h
 //
 // It is a scan if iterations also use the running value. This fills in
 // Recurrences::Reductions, and changes the flags of the updates so that they
@@ -12,11 +13,14 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Transforms/Reductions.h"
 #include "Scratch/Placeholders.h"
 #include "Support/Refusal.h"
 #include "Support/Source.h"
+#include "Transforms/LinearRecurrences.h"
 #include "Transforms/Selections.h"
 #include "Transforms/Transforms.h"
+#include "llvm/Analysis/ScalarEvolutionExpressions.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/PatternMatch.h"
 #include <list>
@@ -168,7 +172,9 @@ static Error findScans(Scratch &U) {
   };
   for (auto [Index, F] : enumerate(Carried.Reductions)) {
     size_t Source = Index;
-    F.IsScan = any_of(Carried.Reductions,
+    // Linear steps do not commute, so their runs must be consecutive too.
+    F.IsScan = F.IsLinear ||
+               any_of(Carried.Reductions,
                       [&](Reduction &Other) { return Feeds(Source, Other); }) ||
                any_of(Effects[Index].All, [](const Value *V) {
                  const auto *I = cast<Instruction>(V);
@@ -206,16 +212,36 @@ static void relaxInnerSums(Scratch &U) {
           Sum->relax();
 }
 
+SmallVector<PHINode *> offload::findTrueRecurrences(Scratch &U) {
+  narrowChoices(U);
+  SmallVector<PHINode *> Result;
+  for (PHINode &Phi : U.root().getHeader()->phis()) {
+    if ((U.Evolution->isSCEVable(Phi.getType()) &&
+         isa<SCEVAddRecExpr>(U.Evolution->getSCEV(&Phi))) ||
+        Arithmetic::match(Phi, U.root(), U) || isLinearRecurrence(Phi, U))
+      continue;
+    if (Overwrites Web(Phi, U); !Web.isIndependent() && !Web.matchKey())
+      Result.push_back(&Phi);
+  }
+  return Result;
+}
+
 Expected<bool> offload::findReductions(Scratch &U) {
   Recurrences &Carried = U.Carried;
   narrowChoices(U);
+  SmallVector<PHINode *> Linear;
   std::list<Overwrites> Others;
   for (PHINode &Phi : U.root().getHeader()->phis()) {
     if (Carried.Steps.count(&Phi))
       continue;
     std::optional<Arithmetic> Sum = Arithmetic::match(Phi, U.root(), U);
     if (!Sum) {
-      Others.emplace_back(Phi, U);
+      if (!isLinearRecurrence(Phi, U))
+        Others.emplace_back(Phi, U);
+      else if (Phi.getType()->isFloatingPointTy() && U.S.Opts.StrictFp)
+        return refuseCarried(Reason::StrictOrder, Phi, U);
+      else
+        Linear.push_back(&Phi);
       continue;
     }
     if (Sum->rounds() && U.S.Opts.StrictFp)
@@ -235,6 +261,7 @@ Expected<bool> offload::findReductions(Scratch &U) {
       Reduction F{{}, {}, {&Leader.Phi}};
       if (WantKeys && !(F.Improves = Leader.matchKey()))
         return refuseCarried(Reason::CarriedScalar, Leader.Phi, U);
+      Leader.checkOrdered();
       Taken.insert(&Leader.Phi);
       for (Overwrites &Other : Others)
         if (!Taken.contains(&Other.Phi) && Other.accompanies(Leader) &&
@@ -245,6 +272,8 @@ Expected<bool> offload::findReductions(Scratch &U) {
       F.Phis.push_back(Leader.createStamp());
       Carried.Reductions.push_back(F);
     }
+  for (PHINode *Phi : Linear)
+    Carried.Reductions.push_back(prepareLinearRecurrence(*Phi, U));
   if (Error E = findScans(U))
     return E;
   if (!U.S.Opts.StrictFp)

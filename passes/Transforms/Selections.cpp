@@ -165,14 +165,17 @@ std::optional<CmpInst::Predicate> Overwrites::matchKey() {
        !CmpInst::isNonStrictPredicate(Holds)) ||
       any_of(Updates, [&](Test &Update) { return Update.Holds != Holds; }))
     return std::nullopt;
-  // `best = best < x ? best : x` takes a NaN, and then starts afresh.
-  if (CmpInst::isUnordered(Holds))
-    for (Test &Update : Updates) {
+  return Holds;
+}
+
+// `best = best < x ? best : x` takes a NaN, and then starts afresh.
+void Overwrites::checkOrdered() const {
+  for (const Test &Update : Updates)
+    if (CmpInst::isUnordered(Update.Holds)) {
       IRBuilder<> B(Update.Compare);
       CheckCall::create(B, B.CreateFCmpORD(Update.New, Update.New),
                         CheckKind::Value);
     }
-  return Holds;
 }
 
 bool Overwrites::accompanies(const Overwrites &Key) const {

@@ -28,8 +28,10 @@ public:
   bool isIndependent() const;
 
   /// For `if (x < best) best = x` in any spelling: how x must compare to best.
-  /// If NaN would disturb that, a Check for it is added.
   std::optional<llvm::CmpInst::Predicate> matchKey();
+
+  /// Adds a CheckCall for NaN, where one would disturb what matchKey found.
+  void checkOrdered() const;
 
   /// Whether this is overwritten exactly when Key is, with values that neither
   /// affects.

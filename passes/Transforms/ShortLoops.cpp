@@ -43,12 +43,14 @@ Expected<bool> offload::unrollShortLoops(Scratch &U) {
   for (Loop *L : U.Loops.getLoopsInPreorder()) {
     unsigned Trips = U.Evolution->getSmallConstantTripCount(L), Size = 0;
     bool Gains = false;
-    if (!L->isInnermost() || L == &U.root() || !Trips || Trips > MostTrips)
+    if (L == &U.root() || !Trips || Trips > MostTrips)
       continue;
     for (BasicBlock *Block : L->blocks())
       for (Instruction &I : *Block) {
         ++Size;
-        Gains = Gains || becomesFixed(I, *L, U);
+        // A power of a long double constant may fold away.
+        Gains = Gains || (L->isInnermost() && becomesFixed(I, *L, U)) ||
+                (I.getType()->isX86_FP80Ty() && U.Loops.getLoopFor(Block) == L);
       }
     if (!Gains || Trips * Size > MostInstructions)
       continue;

@@ -5,7 +5,8 @@
 //
 //   for (i = 0; i < n; ++i) { std::vector<double> t(m); ... }
 //
-// It becomes a TemporaryCall, and each thread gets one such block.
+// It becomes a TemporaryCall, and each thread gets one such block. A small
+// block of constant size becomes a stack slot instead.
 //
 //===----------------------------------------------------------------------===//
 
@@ -64,6 +65,7 @@ static std::optional<BlockUses> follow(Instruction &Block, Scratch &U) {
 }
 
 Expected<bool> offload::findTemporaries(Scratch &U) {
+  constexpr uint64_t MostStackBytes = 512;
   bool Changed = false;
   SmallSetVector<Instruction *, 8> Dead;
   for (Instruction *I : U.body()) {
@@ -90,7 +92,19 @@ Expected<bool> offload::findTemporaries(Scratch &U) {
                                      Slot->getAllocatedType())));
     if (Kind == CallKind::AllocateZeros)
       Bytes = B.CreateMul(Bytes, I->getOperand(1));
-    Value *Temporary = TemporaryCall::create(B, Bytes);
+    auto *Fixed = dyn_cast<ConstantInt>(Bytes);
+    Value *Temporary = nullptr;
+    if (Fixed && !Fixed->isZero() && Fixed->getValue().ule(MostStackBytes)) {
+      B.SetInsertPoint(&U.prologue(), U.prologue().begin());
+      AllocaInst *Own =
+          B.CreateAlloca(ArrayType::get(B.getInt8Ty(), Fixed->getZExtValue()));
+      Own->setAlignment(std::max(Slot ? Slot->getAlign() : Align(), Align(16)));
+      B.SetInsertPoint(I);
+      B.CreateLifetimeStart(Own);
+      Temporary = Own;
+    } else {
+      Temporary = TemporaryCall::create(B, Bytes);
+    }
     B.SetInsertPoint(I);
     if (Kind == CallKind::AllocateZeros)
       B.CreateMemSet(Temporary, B.getInt8(0), Bytes, Align(8));

@@ -26,6 +26,13 @@ llvm::Error prepareScratch(Scratch &U);
 #include "Transforms/Transforms.def"
 // NOLINTEND(readability-redundant-declaration)
 
+/// Whether lowerLibraryCalls will replace the call.
+bool isLoweredLibraryCall(const llvm::CallInst &Call);
+
+/// Whether checkLegality accepts the instruction's call or order, whatever its
+/// types.
+bool canRunOnDevice(llvm::Instruction &I);
+
 /// Runs after each transform of the Settled stage, until nothing changes.
 bool hoistInvariants(Scratch &U);
 

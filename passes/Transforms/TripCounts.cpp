@@ -79,7 +79,8 @@ static bool countSymbolicStep(Loop &L, Scratch &U) {
                      Widen(B.CreateTrunc(Last, B.getIntNTy(Bits)), Signed)),
       B.CreateICmpSLE(Trips, ConstantInt::get(Wide, INT64_MAX)));
   RequireCall::create(
-      B, B.CreateOr(B.CreateNot(Runs), B.CreateAnd(Advances, Fits)));
+      B, B.CreateOr(B.CreateNot(Runs), B.CreateAnd(Advances, Fits)),
+      RequireKind::LoopStep);
   Trips = B.CreateFreeze(B.CreateTrunc(Trips, B.getInt64Ty()));
 
   B.SetInsertPoint(L.getHeader(), L.getHeader()->begin());

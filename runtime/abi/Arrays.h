@@ -43,6 +43,16 @@ enum ArrayFlags : Word {
   /// A value that the host read or will store for the unit; no kernel sees it.
   /// It only takes part in the overlap test.
   ArrayCell = 1 << 8,
+  /// With ArrayClaimed: after the claims, which are absent if Granule is zero,
+  /// Aux holds the window as it was before the launch.
+  ArraySnapshot = 1 << 9,
+  /// With ArrayOrdered: the update is to overwrite. After the window's bytes,
+  /// rounded up to eight, a slice holds a word for each Granule: the iteration
+  /// that last wrote it.
+  ArrayStamped = 1 << 10,
+  /// With ArrayOrdered: iterations use the running values. Count fills the
+  /// slices, and Merge turns each into what precedes its thread before Main.
+  ArrayScanned = 1 << 11,
 };
 
 /// Four bits of Array::Flags, from this one up, hold the logarithm of an

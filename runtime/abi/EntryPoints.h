@@ -88,6 +88,20 @@ Word __offload_traps();
 
 Outcome __offload_run(Frame *, Unit *, const Call *);
 
+/// Memory in which kernels leave values for a serial part of their loop. A
+/// thread has one such buffer at a time. Null if there is no room.
+void *__offload_open_buffer(Frame *, Word Bytes);
+
+/// Makes the buffer current on the host. Zero after RunVerify, when the serial
+/// loops will do everything again.
+Word __offload_read_buffer(Frame *, Site *);
+
+void __offload_close_buffer(Frame *);
+
+/// Whether such an output call can wait until after the unit: it would run no
+/// code of the user's, and cannot throw.
+Word __offload_can_defer(Frame *, const void *Function, Word Use, void *Stream);
+
 /// For driver functions. Unused extents are one; if any is not positive,
 /// nothing is launched. Returns zero if the driver function should return.
 Word __offload_launch(Attempt *, Word Kernel, const int64_t Extents[3],

@@ -66,6 +66,7 @@ enum Entry : Word {
   EntrySpread,
   /// After Main: folds the replicas of every accumulated array into it. A grid
   /// of any size in one dimension; one thread for each Granule is natural.
+  /// Arrays with ArrayScanned are merged before Main, with Control::Count one.
   EntryMerge,
   /// Does what Main does, in work-groups of exactly Group[0] x Group[1] x 1
   /// threads. They stride over the tiles, so their number is free.

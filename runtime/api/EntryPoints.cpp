@@ -297,6 +297,36 @@ Word __offload_peek(Frame *F, void *To, const void *From, Word Bytes,
   return 1;
 }
 
+void *__offload_open_buffer(Frame *F, Word Bytes) {
+  void *Start = nullptr;
+  forHost(F, nullptr,
+          [&](ThreadState &T) { Start = T.View.Passed.open(T.View, Bytes); });
+  return Start;
+}
+
+Word __offload_read_buffer(Frame *F, Site *Where) {
+  if (settings().Verify)
+    return 0;
+  forHost(F, Where,
+          [](ThreadState &T) { T.View.readOnHost(T.View.Passed.range()); });
+  return 1;
+}
+
+void __offload_close_buffer(Frame *F) {
+  F->KnowsPages = 0;
+  forHost(F, nullptr, [](ThreadState &T) { T.View.Passed.close(T.View); });
+}
+
+Word __offload_can_defer(Frame *F, const void *Function, Word Use,
+                         void *Stream) {
+  bool IsPlain = false;
+  forHost(F, nullptr, [&](ThreadState &T) {
+    IsPlain = prepareLibraryCall(T.View, Function, Use, Stream) &&
+              !mayThrowOnOutput(Use, Stream);
+  });
+  return IsPlain;
+}
+
 Word __offload_consider(Frame *F, Unit *U, Word Work) {
   bool IsSmall = Work < FastPath::SerialBelow.load(std::memory_order_relaxed);
   bool GoesOn = stateOf(F).IsWatched ? considerSlowly(F, U, IsSmall)

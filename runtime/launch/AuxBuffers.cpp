@@ -2,9 +2,27 @@
 
 #include "launch/AuxBuffers.h"
 
+#include "launch/Placement.h"
+
+#include <cmath>
+
 namespace offload::rt {
 
 using namespace abi;
+
+static uint64_t sliceBytes(const Array &Kind, uint64_t Window) {
+  if (!(Kind.Flags & ArrayStamped))
+    return Window;
+  return alignUp(Window, 8) + 8 * divideUp(Window, Kind.Granule);
+}
+
+/// One thread of Merge goes over all the slices of an element. This many take
+/// it about as long as each thread of Main takes for its share of the work.
+static Word balancedThreads(Word Work, uint64_t Elements,
+                            const DeviceInfo &Info) {
+  Word Threads = Info.isHost() ? Info.Threads : Word(std::sqrt(Work / 8));
+  return std::max<Word>(std::min(Threads, Work / (Elements + 1)), 2);
+}
 
 Error AuxBuffers::allocate(const Footprint &Data, Word MostThreads) {
   const Unit &U = Run.Unit;
@@ -22,7 +40,13 @@ Error AuxBuffers::allocate(const Footprint &Data, Word MostThreads) {
     Word Flags = U.Arrays[I].Flags;
     Aux &A = Auxes[I];
     // A core prefetches its neighbour's slice if the two share a page.
-    A.SliceBytes = alignUp(Data.Windows[I].size(), OnHost ? 4 * KiB : 64);
+    uint64_t Window = Data.Windows[I].size();
+    A.SliceBytes =
+        alignUp(sliceBytes(U.Arrays[I], Window), OnHost ? 4 * KiB : 64);
+    if (Flags & (ArrayStamped | ArrayScanned))
+      MostThreads = std::min(
+          MostThreads, balancedThreads(Run.workPerLaunch(),
+                                       Window / U.Arrays[I].Granule, Info));
     A.IsPerThread = Flags & (ArrayPrivate | ArrayOrdered);
     // Replicas beat atomics unless filling and merging them is most of the job.
     if (Flags & ArrayAccumulated && OnHost && !A.IsPerThread) {
@@ -48,9 +72,11 @@ Error AuxBuffers::allocate(const Footprint &Data, Word MostThreads) {
     if (A.IsPerThread) {
       Bytes = saturatingMultiply(A.SliceBytes, AuxThreads);
     } else if (Kind.Flags & ArrayClaimed) {
-      A.SliceBytes = Bytes = alignUp(
-          4 * divideUp(Data.Windows[I].size(), std::max<Word>(Kind.Granule, 1)),
-          8);
+      uint64_t Window = Data.Windows[I].size();
+      A.SliceBytes = Bytes =
+          Kind.Granule ? alignUp(4 * divideUp(Window, Kind.Granule), 64) : 0;
+      if (Kind.Flags & ArraySnapshot)
+        Bytes += Window;
     } else if (Kind.Flags & ArrayAccumulated && !OnHost && A.SliceBytes) {
       // Few bins would have every thread wait at the same atomics.
       Word Replicas = std::min<Word>(std::min(Budget, 4 * MiB) / A.SliceBytes,
@@ -98,6 +124,20 @@ Error AuxBuffers::reset(const Kernel &K, Word Threads) {
     if (Bytes)
       OFFLOAD_TRY(withRetry(
           On, [&] { return On.fill(A.Memory.at(), Bytes, Pattern); }));
+  }
+  return {};
+}
+
+Error AuxBuffers::takeSnapshots(const Kernel &K, const Placement &Place,
+                                const Footprint &Data) {
+  for (size_t I = 0; I < Auxes.size(); ++I) {
+    if (!(K.Arrays >> I & 1) || !(Run.Unit.Arrays[I].Flags & ArraySnapshot))
+      continue;
+    Binding Where = Place.bindingOf(I);
+    Range Window = Data.Windows[I];
+    OFFLOAD_TRY(copyOnDevice(On, Auxes[I].Memory.at(Auxes[I].SliceBytes),
+                             {Where.Memory, Window.Begin - Where.Origin},
+                             Window.size()));
   }
   return {};
 }

@@ -13,6 +13,8 @@
 
 namespace offload::rt {
 
+class Placement;
+
 /// The Aux buffers of one attempt at a unit on one device; see abi::ArrayFlags.
 class AuxBuffers {
 public:
@@ -34,6 +36,9 @@ public:
   Word mostThreads(const abi::Kernel &K) const;
   /// Clears replicas and claims for a launch.
   Error reset(const abi::Kernel &K, Word Threads);
+  /// Copies the windows of the arrays with abi::ArraySnapshot.
+  Error takeSnapshots(const abi::Kernel &K, const Placement &Place,
+                      const Footprint &Data);
   Slices slicesOf(size_t Array) const;
 
 private:

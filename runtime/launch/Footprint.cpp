@@ -318,6 +318,8 @@ Error Builder::addWindows(const Windows &Learned) {
     if (Info.Flags & ArrayChecked && !isReadable(Window))
       return {Reason::UnboundedIndex, "a subscript of " + nameOf(A) +
                                           " points outside readable memory"};
+    if (Info.Flags & ArraySnapshot && !isReadable(Window))
+      return unreadable(A);
     setWindow(A, Window);
   }
   return {};

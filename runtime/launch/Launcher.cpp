@@ -106,7 +106,8 @@ bool Launcher::updatesSparsely() const {
     else if (Flags & (ArrayWritten | AuxFlags) && !(Flags & ArrayCell))
       return false;
   if (On.info().InPlace || Bytes / 16 <= Run.Call.Work ||
-      hasEntry(U.Kernels[0], EntryCount) || U.Kernels[0].Flags & KernelResumes)
+      hasArray(U, ArrayStamped) || hasEntry(U.Kernels[0], EntryCount) ||
+      U.Kernels[0].Flags & KernelResumes)
     return false;
   // Updates in order take one thread, which runs an instruction in the time
   // that the device clears and merges some 32 KB.
@@ -273,6 +274,20 @@ Error Launcher::combineStates(const Kernel &K, Word Count, Word States) {
   return {};
 }
 
+Error Launcher::merge(const Kernel &K, bool Scanned) {
+  uint64_t Granules = 0;
+  for (size_t I = 0; I < Run.Unit.NumArrays; ++I) {
+    const Array &Kind = Run.Unit.Arrays[I];
+    if (K.Arrays >> I & 1 && Aux.slicesOf(I).Replicas &&
+        bool(Kind.Flags & ArrayScanned) == Scanned)
+      Granules = std::max(Granules, Data->Windows[I].size() /
+                                        std::max<Word>(Kind.Granule, 1));
+  }
+  Control.Count = Scanned;
+  return Granules && hasEntry(K, EntryMerge) ? runFlat(K, EntryMerge, Granules)
+                                             : Error();
+}
+
 Error Launcher::fold(const Kernel &K, uint64_t Items) {
   Word Threads = Control.Threads;
   if (K.Flags & KernelResumes) {
@@ -284,17 +299,10 @@ Error Launcher::fold(const Kernel &K, uint64_t Items) {
   abi::Control ForMain = Control;
   if (hasEntry(K, EntryCount))
     OFFLOAD_TRY(scanCounts(K, Threads, States));
+  OFFLOAD_TRY(merge(K, /*Scanned=*/true));
   Control = ForMain;
   OFFLOAD_TRY(runMain(K, {Threads, 1, 1}, Items));
-
-  uint64_t Granules = 0;
-  for (size_t I = 0; I < Run.Unit.NumArrays; ++I)
-    if (K.Arrays >> I & 1 && Aux.slicesOf(I).Replicas)
-      Granules =
-          std::max(Granules, Data->Windows[I].size() /
-                                 std::max<Word>(Run.Unit.Arrays[I].Granule, 1));
-  if (Granules && hasEntry(K, EntryMerge))
-    OFFLOAD_TRY(runFlat(K, EntryMerge, Granules));
+  OFFLOAD_TRY(merge(K, /*Scanned=*/false));
   return K.StateBytes ? combineStates(K, Threads, States) : Error();
 }
 
@@ -335,6 +343,7 @@ Error Launcher::runRange(const Placement &Place, const Kernel &K, Extents Sizes,
   if (K.Flags & KernelFolds) {
     Control.Threads = threadsFor(K, Items);
     OFFLOAD_TRY(Aux.reset(K, Control.Threads));
+    OFFLOAD_TRY(Aux.takeSnapshots(K, Place, *Data));
   }
   bind(&Place, K, Words, [this](size_t I) { return Aux.slicesOf(I); });
   return K.Flags & KernelFolds ? fold(K, Items) : runMain(K, Sizes, Items);

@@ -63,6 +63,7 @@ private:
   Error runSparse(const Placement &Place, const abi::Kernel &K, uint64_t Items,
                   const Word *Words);
   Error addToEarlierCuts(const abi::Kernel &K, bool IsFirst);
+  Error merge(const abi::Kernel &K, bool Scanned);
   Error fold(const abi::Kernel &K, uint64_t Items);
   Error scanCounts(const abi::Kernel &K, Word Threads, Word States);
   Error combineStates(const abi::Kernel &K, Word Count, Word States);

@@ -21,7 +21,8 @@ Verification::Verification(const Execution &Run, const Footprint &Data,
                         Region.Function)) {
   for (Word I = 0; I < Run.Unit.NumArrays; ++I) {
     const Array &Kind = Run.Unit.Arrays[I];
-    if (Kind.Flags & ArrayCell)
+    // The serial loops do not fill the unit's own buffer.
+    if (Kind.Flags & ArrayCell || Run.View.Passed.holds(Run.Call.Bases[I]))
       continue;
     const Extent &Stores = Data.Stores[I];
     Output Out{

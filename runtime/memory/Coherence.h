@@ -10,6 +10,7 @@
 #define OFFLOAD_RUNTIME_MEMORY_COHERENCE_H
 
 #include "memory/Mappings.h"
+#include "memory/UnitBuffer.h"
 
 namespace offload::rt {
 
@@ -80,6 +81,7 @@ public:
 
   /// Notes the stores to the host from now on, until set to null.
   UndoLog *Log = nullptr;
+  UnitBuffer Passed;
 
 private:
   static constexpr uint64_t FewAccesses = 16;

@@ -139,4 +139,9 @@ bool prepareLibraryCall(Coherence &View, const void *Function, abi::Word Use,
   }
 }
 
+bool mayThrowOnOutput(abi::Word Use, void *Stream) {
+  return Use == abi::UsesStream &&
+         static_cast<std::ostream *>(Stream)->exceptions();
+}
+
 } // namespace offload::rt

@@ -26,6 +26,9 @@ bool isReplacedMath(const void *Function);
 bool prepareLibraryCall(Coherence &View, const void *Function, abi::Word Use,
                         void *Stream);
 
+/// Whether a failure to write to the stream would throw.
+bool mayThrowOnOutput(abi::Word Use, void *Stream);
+
 } // namespace offload::rt
 
 #endif // OFFLOAD_RUNTIME_MEMORY_LIBRARYCALLS_H

@@ -221,7 +221,7 @@ GlobalVariable *EntryWriter::run(const Images &Code) {
         B.CreateIsNotNull(RT.call(B, "is_replaced", Math, B.getInt64Ty())),
         "replaced-function");
   for (RequireCall *Required : placeholders<RequireCall>(F))
-    declineIf(B.CreateNot(frozen(Required->holds())), "loop-step");
+    declineIf(B.CreateNot(frozen(Required->holds())), Required->reason());
   Value *Wraps = emitIndicesWrap(Emit, P), *Trips = emitTrips(Emit, P);
   Value *Overlaps = emitRowsOverlap(Emit, P),
         *Depends = Emit.contains(P.Dependent);

@@ -6,8 +6,6 @@
 using namespace llvm;
 using namespace offload;
 
-static constexpr AtomicOrdering Relaxed = AtomicOrdering::Monotonic;
-
 AccessEmitter::AccessEmitter(Entry &E) : E(E), B(E.B), P(E.P) {
   // The guard has shown that a written array overlaps no other.
   MDBuilder Metadata(B.getContext());
@@ -33,6 +31,10 @@ static Alignments alignmentsOf(const Access &A) {
   return {getLoadStoreAlignment(A.Inst), A.Alignment};
 }
 
+static Alignments leastOf(Alignments X, Alignments Y) {
+  return {std::min(X.Promised, Y.Promised), std::min(X.Proven, Y.Proven)};
+}
+
 Value *AccessEmitter::plainAccess(const AccessSite &Site, Value *Pointer,
                                   Alignments Known) {
   const Access &A = P.M.Accesses[Site.Index];
@@ -48,6 +50,10 @@ Value *AccessEmitter::plainAccess(const AccessSite &Site, Value *Pointer,
   auto Annotate = [&](Instruction &I) {
     I.setMetadata(LLVMContext::MD_alias_scope, Own);
     I.setMetadata(LLVMContext::MD_noalias, Apart);
+    // Another thread may be storing the mark just then.
+    if (auto *Load = dyn_cast<LoadInst>(&I);
+        Load && P.Privatizations[A.Array].Kind == Privatization::Marked)
+      Load->setVolatile(true);
     // Lets a GPU use its read-only cache.
     if (E.For == Flavor::Device && !P.M.Arrays[A.Array].Written &&
         !P.MayEqual[A.Array])
@@ -76,8 +82,7 @@ Value *AccessEmitter::inSlice(const AccessSite &Site, Value *Slice) {
                         inWindow(Site));
 }
 
-static Value *isOutside(IRBuilder<> &B, Value *Distance, Value *Size,
-                        unsigned Bytes) {
+Value *AccessEmitter::isOutside(Value *Distance, Value *Size, unsigned Bytes) {
   return B.CreateICmpUGE(Distance,
                          B.CreateBinaryIntrinsic(Intrinsic::usub_sat, Size,
                                                  B.getInt64(Bytes - 1)));
@@ -90,154 +95,48 @@ Value *AccessEmitter::privateAccess(const AccessSite &Site) {
   if (P.M.Arrays[A.Array].Temporary) {
     AccessSite Safe = Site;
     if (P.Speculates)
-      Safe.Offset = B.CreateSelect(isOutside(B, Site.Offset, Size, A.Bytes),
+      Safe.Offset = B.CreateSelect(isOutside(Site.Offset, Size, A.Bytes),
                                    B.getInt64(0), Site.Offset);
     return plainAccess(Safe, inSlice(Safe, E.Thread), Known);
   }
   if (P.checksWindow(Site.Index))
-    E.Emit.rarely(isOutside(B, inWindow(Site), Size, A.Bytes), [&] {
+    E.Emit.rarely(isOutside(inWindow(Site), Size, A.Bytes), [&] {
       E.fail(abi::FailRarePath);
       B.CreateBr(Site.Abandon);
     });
   // A slice starts with the window's first byte, however that was aligned.
-  for (unsigned Write : P.Privatizations[A.Array].Filling) {
-    Alignments First = alignmentsOf(P.M.Accesses[Write]);
-    Known = {std::min(Known.Promised, First.Promised),
-             std::min(Known.Proven, First.Proven)};
-  }
+  for (unsigned Write : P.Privatizations[A.Array].Filling)
+    Known = leastOf(Known, alignmentsOf(P.M.Accesses[Write]));
   return plainAccess(
       Site,
       B.CreateSelect(Site.IsLast, inBuffer(Site), inSlice(Site, E.Thread)),
       Known);
 }
 
-/// A thread runs its iterations in order, so only two threads can conflict. An
-/// element's word is 0 if untouched, 1 if several threads read it, and
-/// otherwise twice its owner's number, plus one once written.
-void AccessEmitter::claim(const AccessSite &Site) {
+/// The snapshot starts with the window's first byte, however that was aligned.
+Value *AccessEmitter::snapshotAccess(const AccessSite &Site) {
   const Access &A = P.M.Accesses[Site.Index];
-  unsigned Granule = P.Privatizations[A.Array].Granule;
-  Value *Owner =
-      B.CreateTrunc(B.CreateAdd(E.Thread, B.getInt64(1)), B.getInt32Ty());
-  Value *Reader = B.CreateShl(Owner, 1), *Writer = B.CreateOr(Reader, 1);
-  Value *Shared = B.getInt32(1);
-  auto Swap = [&](Value *Word, Value *Old, Value *New) {
-    return B.CreateExtractValue(
-        B.CreateAtomicCmpXchg(Word, Old, New, Align(4), Relaxed, Relaxed), 0);
-  };
-  auto ConflictIf = [&](Value *Condition) {
-    E.Emit.rarely(Condition, [&] {
-      E.fail(abi::FailConflict);
-      B.CreateRetVoid(); // No retry will help, so the thread's work is over.
-    });
-  };
-  auto IsForeign = [&](Value *Old) {
-    return B.CreateAnd(B.CreateIsNotNull(Old),
-                       B.CreateICmpNE(B.CreateLShr(Old, 1), Owner));
-  };
-  Value *First = B.CreateLShr(inWindow(Site), Log2_32(Granule));
-  for (unsigned Part = 0; Part < A.Bytes / Granule; ++Part) {
-    Value *Word =
-        B.CreatePtrAdd(E.Arrays[A.Array].Aux,
-                       B.CreateShl(B.CreateAdd(First, B.getInt64(Part)), 2));
-    Value *Seen = B.CreateLoad(B.getInt32Ty(), Word, /*isVolatile=*/true);
-    E.Emit.when(B.CreateICmpNE(Seen, Writer), [&] {
-      if (Site.Stored)
-        return ConflictIf(IsForeign(B.CreateAtomicRMW(
-            AtomicRMWInst::Xchg, Word, Writer, Align(4), Relaxed)));
-      Value *Old = Swap(Word, B.getInt32(0), Reader);
-      E.Emit.when(B.CreateAnd(IsForeign(Old), B.CreateICmpNE(Old, Shared)),
-                  [&] {
-                    Value *Expected = B.CreateAnd(Old, ~1U);
-                    Value *Now = Swap(Word, Expected, Shared);
-                    ConflictIf(B.CreateAnd(B.CreateICmpNE(Now, Expected),
-                                           B.CreateICmpNE(Now, Shared)));
-                  });
-    });
-  }
-}
-
-void AccessEmitter::updateAtomically(ReductionOp How, Value *Pointer,
-                                     Value *Delta) {
-  static const std::map<ReductionOp, AtomicRMWInst::BinOp> Native = {
-      {ReductionOp::Add, AtomicRMWInst::Add},
-      {ReductionOp::And, AtomicRMWInst::And},
-      {ReductionOp::Or, AtomicRMWInst::Or},
-      {ReductionOp::Xor, AtomicRMWInst::Xor},
-      {ReductionOp::SMin, AtomicRMWInst::Min},
-      {ReductionOp::SMax, AtomicRMWInst::Max},
-      {ReductionOp::UMin, AtomicRMWInst::UMin},
-      {ReductionOp::UMax, AtomicRMWInst::UMax},
-      {ReductionOp::FAdd, AtomicRMWInst::FAdd}};
-  Type *T = Delta->getType(), *Bits = B.getIntNTy(T->getScalarSizeInBits());
-  Align Natural(T->getScalarSizeInBits() / 8);
-  Value *IsNative = B.getInt1(Native.count(How));
-  // A GPU's atomic float addition flushes denormals, which only a tiny term can
-  // meet or produce.
-  if (How == ReductionOp::FAdd && T->isFloatTy())
-    IsNative = B.CreateFCmpOGT(B.CreateUnaryIntrinsic(Intrinsic::fabs, Delta),
-                               ConstantFP::get(T, 0x1p-100));
-  if (Native.count(How))
-    E.Emit.when(IsNative, [&] {
-      B.CreateAtomicRMW(Native.at(How), Pointer, Delta, Natural, Relaxed);
-    });
-  E.Emit.when(B.CreateNot(IsNative), [&] {
-    Value *Found = nullptr;
-    E.Emit.repeat(
-        B.CreateLoad(Bits, Pointer, /*isVolatile=*/true),
-        [&](Value *Old) {
-          Value *New = combine(B, How, B.CreateBitCast(Old, T), Delta);
-          Found = B.CreateExtractValue(
-              B.CreateAtomicCmpXchg(Pointer, Old, B.CreateBitCast(New, Bits),
-                                    Natural, Relaxed, Relaxed),
-              0);
-          return B.CreateICmpNE(Found, Old);
-        },
-        [&](Value *) { return Found; });
-  });
-}
-
-/// The load that precedes the store gave the identity, so what is stored is
-/// this iteration's contribution.
-void AccessEmitter::accumulate(const AccessSite &Site) {
-  constexpr unsigned ThreadsSharingASlice = 256;
-  unsigned Index = P.M.Accesses[Site.Index].Array;
-  const Privatization &Priv = P.Privatizations[Index];
-  // Of two zeros with different signs, the serial loop keeps the first.
-  if (isComparison(Priv.Combine))
-    E.Emit.rarely(B.createIsFPClass(Site.Stored, fcNegZero),
-                  [&] { E.fail(abi::FailValue); });
-  Value *Replicas = E.Arrays[Index].Replicas;
-  Value *IsOwn =
-      Priv.Ordered ? B.getTrue() : B.CreateICmpEQ(Replicas, E.Control.Threads);
-  E.Emit.when(IsOwn, [&] {
-    Value *Pointer = inSlice(Site, E.Thread);
-    AccessSite Update = Site;
-    Update.Stored = combine(B, Priv.Combine,
-                            B.CreateLoad(Priv.Element, Pointer), Site.Stored);
-    plainAccess(Update, Pointer, {Align(Priv.Granule), Align(Priv.Granule)});
-  });
-  if (Priv.Ordered)
-    return;
-  E.Emit.when(B.CreateNot(IsOwn), [&] {
-    Value *Slice =
-        B.CreateURem(B.CreateUDiv(E.Thread, B.getInt64(ThreadsSharingASlice)),
-                     E.Emit.max(Replicas, B.getInt64(1)));
-    updateAtomically(Priv.Combine,
-                     B.CreateSelect(B.CreateIsNull(Replicas), inBuffer(Site),
-                                    inSlice(Site, Slice)),
-                     Site.Stored);
-  });
+  Alignments Known = alignmentsOf(A);
+  for (unsigned Each : P.M.Arrays[A.Array].Accesses)
+    Known = leastOf(Known, alignmentsOf(P.M.Accesses[Each]));
+  // Claims, if there are any, take the place of a first slice.
+  return emitAccess(E, A.Inst->getType(), inSlice(Site, B.getInt64(1)), nullptr,
+                    Known);
 }
 
 Value *AccessEmitter::sharedAccess(const AccessSite &Site) {
   const Access &A = P.M.Accesses[Site.Index];
-  if (P.Privatizations[A.Array].Kind == Privatization::Accumulated) {
-    accumulate(Site);
-    return nullptr;
+  const Privatization &Priv = P.Privatizations[A.Array];
+  if (Priv.Kind == Privatization::Accumulated)
+    return replicaAccess(Site);
+  if (is_contained(Priv.FromSnapshot, Site.Index))
+    return snapshotAccess(Site);
+  if (Priv.Kind == Privatization::Claimed) {
+    checkBehindReads(Site);
+    Priv.AllowsEqualStores ? claimValue(Site) : claim(Site);
   }
-  if (P.Privatizations[A.Array].Kind == Privatization::Claimed)
-    claim(Site);
+  if (Priv.Kind == Privatization::Marked && Site.Stored)
+    checkMark(Site);
   Alignments Known = alignmentsOf(A);
   Known.Proven = std::max(Known.Proven, Site.Alignment);
   return plainAccess(Site, inBuffer(Site), Known);
@@ -251,7 +150,7 @@ Value *AccessEmitter::loadIfPresent(const AccessSite &Site) {
   // What is no element may have any alignment.
   if (A.Table || P.M.Symbols->hasVariant(A.Offset))
     Distance = B.CreateAnd(Distance, -A.Alignment.value());
-  Distance = B.CreateSelect(isOutside(B, Distance, In.Bytes, A.Bytes),
+  Distance = B.CreateSelect(isOutside(Distance, In.Bytes, A.Bytes),
                             B.getInt64(0), Distance);
   return plainAccess(Site, B.CreatePtrAdd(In.Buffer, Distance),
                      alignmentsOf(A));
@@ -262,15 +161,19 @@ Value *AccessEmitter::emit(const AccessSite &Site) {
   const Privatization &Priv = P.Privatizations[A.Array];
   if (Priv.Kind == Privatization::Private)
     return privateAccess(Site);
-  if (Priv.Kind == Privatization::Accumulated && !Site.Stored)
-    return identityOf(Priv.Combine, Priv.Element);
+  if (Priv.Kind == Privatization::Accumulated && !Site.Stored) {
+    if (Priv.Merge == Privatization::Merging::Combine)
+      return identityOf(Priv.Combine, Priv.Element);
+    if (Priv.Merge == Privatization::Merging::LastWrite)
+      return stampedAccess(Site);
+  }
   if (!P.checksWindow(Site.Index))
     return sharedAccess(Site);
 
   // After a missed store the iteration goes on, to find more of the window.
   BasicBlock *After = Site.Stored ? E.Emit.newBlock() : Site.Abandon;
   E.Emit.rarely(
-      isOutside(B, inWindow(Site), E.Arrays[A.Array].Size, A.Bytes), [&] {
+      isOutside(inWindow(Site), E.Arrays[A.Array].Size, A.Bytes), [&] {
         E.recordMiss(A.Array, B.CreateAdd(Site.Base, Site.Offset), A.Bytes);
         B.CreateBr(After);
       });
@@ -280,47 +183,4 @@ Value *AccessEmitter::emit(const AccessSite &Site) {
     B.SetInsertPoint(After);
   }
   return Result;
-}
-
-void AccessEmitter::mergeReplicas() {
-  for (size_t Index = 0; Index < P.Privatizations.size(); ++Index) {
-    const Privatization &Priv = P.Privatizations[Index];
-    if (Priv.Kind != Privatization::Accumulated)
-      continue;
-    Entry::ArrayArguments &A = E.Arrays[Index];
-    Value *Granule = B.getInt64(Priv.Granule);
-    Value *Identity = identityOf(Priv.Combine, Priv.Element);
-    Value *Total = E.slot(Priv.Element);
-    auto MergeAt = [&](Value *Distance) {
-      B.CreateStore(Identity, Total);
-      E.Emit.loop(B.getInt64(0), A.Replicas, B.getInt64(1), [&](Value *Slice) {
-        Value *Part = B.CreateLoad(
-            Priv.Element,
-            B.CreatePtrAdd(A.Aux, B.CreateAdd(B.CreateMul(Slice, A.SliceBytes),
-                                              Distance)));
-        B.CreateStore(
-            combine(B, Priv.Combine, B.CreateLoad(Priv.Element, Total), Part),
-            Total);
-      });
-      // A bin that nothing fell into may not be ours to store to.
-      Value *Sum = B.CreateLoad(Priv.Element, Total);
-      E.Emit.when(B.CreateICmpNE(toWord(B, Sum), toWord(B, Identity)), [&] {
-        Value *Bin = B.CreatePtrAdd(
-            A.Buffer, B.CreateAdd(B.CreateSub(A.Begin, A.Origin), Distance));
-        B.CreateStore(
-            combine(B, Priv.Combine, B.CreateLoad(Priv.Element, Bin), Sum),
-            Bin);
-      });
-    };
-    Value *Count = B.CreateUDiv(A.Size, Granule), *Threads = E.threadCount();
-    Value *First = E.Thread, *Step = Threads;
-    if (E.For == Flavor::Host) {
-      Value *Priv = B.CreateUDiv(B.CreateAdd(Count, Threads), Threads);
-      First = B.CreateMul(E.Thread, Priv);
-      Count = E.Emit.min(Count, B.CreateAdd(First, Priv));
-      Step = B.getInt64(1);
-    }
-    E.Emit.loop(First, Count, Step,
-                [&](Value *Bin) { MergeAt(B.CreateMul(Bin, Granule)); });
-  }
 }

@@ -18,6 +18,8 @@ struct AccessSite {
   llvm::Value *Stored = nullptr; ///< Null for a load.
   /// Whether this is the last iteration; for private arrays.
   llvm::Value *IsLast = nullptr;
+  /// The iteration's rank, from one; for arrays with stamps.
+  llvm::Value *Iteration = nullptr;
   /// Where to go if the iteration cannot go on.
   llvm::BasicBlock *Abandon = nullptr;
   std::optional<unsigned> Lane; ///< Among instances that run in lockstep.
@@ -40,12 +42,34 @@ public:
 private:
   llvm::Value *plainAccess(const AccessSite &Site, llvm::Value *Pointer,
                            Alignments Known);
+  llvm::Value *snapshotAccess(const AccessSite &Site);
   llvm::Value *inBuffer(const AccessSite &Site);
   llvm::Value *inSlice(const AccessSite &Site, llvm::Value *Slice);
   llvm::Value *inWindow(const AccessSite &Site);
   llvm::Value *privateAccess(const AccessSite &Site);
   llvm::Value *sharedAccess(const AccessSite &Site);
+  llvm::Value *isOutside(llvm::Value *Distance, llvm::Value *Size,
+                         unsigned Bytes);
+
+  // Conflicts.cpp
+  void conflictIf(llvm::Value *Condition);
+  llvm::Value *claimWord(const AccessSite &Site, unsigned Part);
   void claim(const AccessSite &Site);
+  void claimValue(const AccessSite &Site);
+  void checkBehindReads(const AccessSite &Site);
+  void checkMark(const AccessSite &Site);
+
+  // Replicas.cpp
+  llvm::Value *replicaAccess(const AccessSite &Site);
+  llvm::Value *stampedAccess(const AccessSite &Site);
+  llvm::Value *stampOf(unsigned Array, llvm::Value *Slice,
+                       llvm::Value *Distance);
+  llvm::Value *elementIn(unsigned Array, llvm::Value *Slice,
+                         llvm::Value *Distance);
+  llvm::Value *elementOf(unsigned Array, llvm::Value *Distance);
+  void mergeSums(unsigned Array, llvm::Value *Distance);
+  void mergePrefixes(unsigned Array, llvm::Value *Distance);
+  void mergeLastWrites(unsigned Array, llvm::Value *Distance);
   void accumulate(const AccessSite &Site);
   void updateAtomically(ReductionOp How, llvm::Value *Pointer,
                         llvm::Value *Delta);

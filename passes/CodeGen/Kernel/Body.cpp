@@ -84,7 +84,7 @@ Value *BodyEmitter::copyAccess(Instruction &I) {
   const Access &A = *M.accessOf(&I);
   const Array &Target = M.Arrays[A.Array];
   auto Priv = E.P.Privatizations[A.Array].Kind;
-  if (IsCounting &&
+  if (IsCounting && !M.isCursor(Target) && !A.IsCounted &&
       (Stored || M.FromScan.contains(&I) || Priv != Privatization::Disjoint))
     return Stored ? nullptr : Constant::getNullValue(I.getType());
   AccessSite Site(M.AccessIndex[&I], B.getInt64(0), nullptr);
@@ -106,6 +106,8 @@ Value *BodyEmitter::copyAccess(Instruction &I) {
       Total = E.Emit.multiply(Total, Extent);
     Site.IsLast = B.CreateICmpEQ(iteration(), Total);
   }
+  if (E.P.Privatizations[A.Array].Merge == Privatization::Merging::LastWrite)
+    Site.Iteration = iteration();
   return Route ? Route(Site) : Accesses.emit(Site);
 }
 

@@ -31,11 +31,7 @@ abi::Word offload::arrayFlags(const Plan &P, unsigned Index) {
          If(A.Read, abi::ArrayRead) | If(A.Written, abi::ArrayWritten) |
          If(A.Checked && Priv.Kind != Privatization::Private,
             abi::ArrayChecked) |
-         If(Priv.Kind == Privatization::Private, abi::ArrayPrivate) |
-         If(A.Temporary, abi::ArrayTemporary) |
-         If(Priv.Kind == Privatization::Accumulated, abi::ArrayAccumulated) |
-         If(Priv.Ordered, abi::ArrayOrdered) |
-         If(Priv.Kind == Privatization::Claimed, abi::ArrayClaimed);
+         If(A.Temporary, abi::ArrayTemporary) | Priv.flags();
 }
 
 void Entry::declare(Module &Into, const Twine &Name,

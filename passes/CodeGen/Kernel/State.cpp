@@ -100,6 +100,20 @@ States::State States::combine(const State &Earlier, const State &Later) {
   return Result;
 }
 
+States::State States::combineCounts(const State &Earlier, const State &Later) {
+  State Both = combine(Earlier, Later);
+  size_t First = 0;
+  for (const Reduction &F : E.P.M.Reductions) {
+    size_t Words = F.Phis.size();
+    Value *IsAccurate = F.isAccurate(B, ArrayRef(Later).slice(First, Words),
+                                     ArrayRef(Both).slice(First, Words));
+    if (!isa<Constant>(IsAccurate))
+      E.Emit.rarely(B.CreateNot(IsAccurate), [&] { E.fail(abi::FailValue); });
+    First += Words;
+  }
+  return Both;
+}
+
 void States::forGroup(function_ref<void(Value *)> Visit) {
   Value *First = B.CreateMul(E.Thread, B.getInt64(abi::Fanout));
   E.Emit.loop(
@@ -117,9 +131,10 @@ void States::combineLevel(bool IsCounting) {
   E.returnUnless(hasGroup(E));
   setCurrent(identity());
   forGroup([&](Value *Index) {
-    State Next = load(E.Control.In, Index), Both = combine(current(), Next);
+    State Next = load(E.Control.In, Index);
     // A thread ends a scan with all that came before it.
-    setCurrent(IsCounting ? Both : mix(Next, Both));
+    setCurrent(IsCounting ? combineCounts(current(), Next)
+                          : mix(Next, combine(current(), Next)));
   });
   store(current(), E.Control.Out, E.Thread);
 }
@@ -132,6 +147,6 @@ void States::spreadLevel() {
   forGroup([&](Value *Index) {
     State Before = current(), Own = load(E.Control.In, Index);
     store(Before, E.Control.In, Index);
-    setCurrent(combine(Before, Own));
+    setCurrent(combineCounts(Before, Own));
   });
 }

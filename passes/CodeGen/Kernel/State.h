@@ -32,6 +32,9 @@ public:
   void spreadLevel();
 
   State combine(const State &Earlier, const State &Later);
+  /// The same for runs whose scans have only been counted. It fails the unit if
+  /// a scan's value would be too far from the serial loop's.
+  State combineCounts(const State &Earlier, const State &Later);
 
   /// Takes the scans' words from one state and the rest from another.
   State mix(const State &Scans, const State &Rest) const;

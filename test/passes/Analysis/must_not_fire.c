@@ -15,9 +15,9 @@
   }
 
 // CHECK: [[#@LINE+1]]:1: remark: loop stays serial: each iteration needs
-LOOP(subtractedFrom, s = a[i] - s)
+LOOP(squared, s = a[i] - s * s)
 // CHECK: [[#@LINE+1]]:1: remark: loop stays serial: each iteration needs
-LOOP(sumThatResets, s = a[i] ? s + a[i] : 0)
+LOOP(sumThatResetsItself, s = s > 0 ? s + a[i] : 0)
 // CHECK: [[#@LINE+1]]:1: remark: loop stays serial: each iteration needs
 LOOP(sumThatSaturates, if (s < 100) s += a[i])
 // CHECK: [[#@LINE+1]]:1: remark: loop stays serial: each iteration needs
@@ -31,7 +31,7 @@ LOOP(scanOfScan, s += a[i], t += s, b[i] = t)
 // CHECK: [[#@LINE+1]]:1: remark: loop stays serial: each iteration needs
 LOOP(stepFromPosition, s += a[s])
 // CHECK: [[#@LINE+1]]:1: remark: loop stays serial: iterations depend
-LOOP(scaledScan, a[i] += 2 * a[i - 1])
+LOOP(halvedScan, a[i] += a[i - 1] / 2)
 // CHECK: [[#@LINE+1]]:1: remark: loop stays serial: iterations depend
 LOOP(scatterAndNeighbour, a[k[i]] = 1, a[i] = a[i - 1] * a[i + 1])
 // CHECK: [[#@LINE+1]]:1: remark: loop stays serial: iterations depend
