@@ -3,7 +3,8 @@
 // For each function with regions: canonicalise it, so that loops are visible
 // through calls; try each loop as a unit, from the outside in, because a larger
 // unit means fewer guards and more freedom to reschedule; and last, when it is
-// known which code stays on the host, make that code ask for its memory.
+// known which code stays on the host, make that code ask for its memory. The
+// functions that the host code calls go through the same steps, as versions.
 //
 //===----------------------------------------------------------------------===//
 
@@ -15,9 +16,14 @@
 #include "CodeGen/Host/Watched.h"
 #include "Region/Canonicalize.h"
 #include "Region/Instrumentation.h"
+#include "Region/KnownCalls.h"
+#include "Region/LinkTime.h"
 #include "Region/Markers.h"
+#include "Region/OpenMP.h"
 #include "Region/Regions.h"
+#include "Region/Versions.h"
 #include "Scratch/Extract.h"
+#include "Scratch/KeptCalls.h"
 #include "Support/Math.h"
 #include "Support/Source.h"
 #include "Transforms/Transforms.h"
@@ -36,13 +42,6 @@ struct Unit {
   Images Code;
 };
 
-/// What became of a loop and those inside it.
-struct Fate {
-  bool HasUnit = false;
-  bool HasSerial = false;
-  bool HasLongUnit = false; ///< Not all of its units are UnitSite::IsShort.
-};
-
 /// A loop is tried once for itself, and again in the copies that stand by for
 /// when a unit around it cannot run.
 struct Attempt {
@@ -50,28 +49,46 @@ struct Attempt {
   Plan::Goal Aim = Plan::Goal::Best;
 };
 
+/// What the functions that are offloaded together share.
+struct Program {
+  Program(ArrayRef<Function *> Holders, SourceMap Sources, Session &S,
+          Runtime &RT, Stage Last);
+
+  Session &S;
+  Runtime &RT;
+  Stage Last;
+  Callees Called;
+  CallTargets Targets;
+};
+
 class FunctionOffloader {
 public:
-  FunctionOffloader(Function &F, Session &S, Runtime &RT, Stage Last)
-      : H(F, S, RT), Last(Last), Tell(F) {}
-  void run();
+  FunctionOffloader(Function &F, Program &Whole, bool IsSilent)
+      : H(F, Whole.S, Whole.RT), Whole(Whole), Last(Whole.Last), Tell(F),
+        IsSilent(IsSilent) {}
+  Fate run();
 
 private:
   Expected<Unit> prepare(Loop &L, Attempt Try);
   Fate offload(BasicBlock *Header, Attempt Try);
   Fate offloadChildren(BasicBlock *Header, Attempt Try);
+  Fate offloadCalls(ArrayRef<BasicBlock *> Blocks, Attempt Try);
+  bool explains(Attempt Try) const { return !IsSilent && !Try.Standby; }
   Fate replace(BasicBlock *Header, Unit &U, Attempt Try);
   void pace(BasicBlock *Header, StringRef Reason, Attempt Try);
   Loop &loopAt(BasicBlock *Header);
   void print(Stage At, Loop &L, function_ref<void(raw_ostream &)> Write);
 
   HostFunction H;
+  Program &Whole;
   Stage Last;
   Remarks Tell;
+  bool IsSilent; ///< It is only called from standby copies.
   DominatorTree Dominators;
   LoopInfo Loops;
   bool Stale = true;
-  /// Why loops are serial, until it is known that no loop around them is too.
+  /// Refused loops, by header. Only the outermost loop of a serial nest is
+  /// reported, so an entry is dropped when its parent loop is refused as well.
   SmallVector<std::pair<BasicBlock *, Refusal>> Serial;
 };
 
@@ -106,6 +123,9 @@ Expected<Unit> FunctionOffloader::prepare(Loop &L, Attempt Try) {
   ++H.S.Units;
   if (Error E = extractScratch(L, Dominators, H.S).moveInto(U.Copy))
     return E;
+  bool HasKeptCalls = false;
+  if (Error E = inlineKeptCalls(*U.Copy, Whole.Called).moveInto(HasKeptCalls))
+    return E;
   if (Error E = prepareScratch(*U.Copy))
     return E;
   print(Stage::PrintScratch, L,
@@ -115,11 +135,16 @@ Expected<Unit> FunctionOffloader::prepare(Loop &L, Attempt Try) {
   print(Stage::PrintModel, L, [&](raw_ostream &OS) { U.Facts->print(OS); });
   if (Error E = Plan::build(*U.Facts, Try.Aim).moveInto(U.How))
     return E;
+  // A loop that only drives launches gains too little to be worth copies of its
+  // callees' kernels, or the risk that a flag is on.
+  if ((HasKeptCalls || U.Copy->Speculated.AssumesFlagsOff) &&
+      !runsInParallel(*U.How))
+    return refuse(Reason::SerialPieces);
   print(Stage::PrintPlan, L, [&](raw_ostream &OS) { U.How->print(OS); });
   if (Last == Stage::PrintKernels)
     outs() << *deviceModule(*U.How, H.F, U.Code);
   if (Last == Stage::All)
-    if (Error E = compileImages(*U.How, H.F, Try.Standby ? nullptr : &Tell)
+    if (Error E = compileImages(*U.How, H.F, explains(Try) ? &Tell : nullptr)
                       .moveInto(U.Code))
       return E;
   return U;
@@ -181,33 +206,50 @@ Fate FunctionOffloader::replace(BasicBlock *Header, Unit &U, Attempt Try) {
   return {true, false, !Site.IsShort};
 }
 
-Fate FunctionOffloader::offloadChildren(BasicBlock *Header, Attempt Try) {
+Fate FunctionOffloader::offloadCalls(ArrayRef<BasicBlock *> Blocks,
+                                     Attempt Try) {
   Fate All;
-  auto HeaderOf = [](Loop *L) { return L->getHeader(); };
-  for (BasicBlock *Child :
-       to_vector(map_range(loopAt(Header).getSubLoops(), HeaderOf))) {
-    Fate One = offload(Child, {Try.Standby});
-    All = {All.HasUnit || One.HasUnit, All.HasSerial || One.HasSerial,
-           All.HasLongUnit || One.HasLongUnit};
-  }
+  for (BasicBlock *Block : Blocks)
+    for (Instruction &I : *Block) {
+      auto *Call = dyn_cast<CallBase>(&I);
+      Fate One = Call ? Whole.Targets.prepare(*Call, !explains(Try)) : Fate();
+      if (One.HasUnit && Last == Stage::All)
+        H.addPacedCall(*Call, Try.Standby, !One.HasLongUnit);
+      All |= One;
+    }
+  return All;
+}
+
+Fate FunctionOffloader::offloadChildren(BasicBlock *Header, Attempt Try) {
+  Loop &L = loopAt(Header);
+  auto IsOwn = [&](BasicBlock *Block) { return Loops.getLoopFor(Block) == &L; };
+  Fate All = offloadCalls(to_vector(make_filter_range(L.blocks(), IsOwn)), Try);
+  auto HeaderOf = [](Loop *Child) { return Child->getHeader(); };
+  for (BasicBlock *Child : to_vector(map_range(L.getSubLoops(), HeaderOf)))
+    All |= offload(Child, {Try.Standby});
   return All;
 }
 
 Fate FunctionOffloader::offload(BasicBlock *Header, Attempt Try) {
   if (doesNothing(loopAt(Header)))
     return {};
+  // As a unit it would have only as many work items as the team has threads.
+  if (isOverThreads(loopAt(Header)))
+    return offloadChildren(Header, Try);
   DebugLoc Where = loopAt(Header).getStartLoc();
   Expected<Unit> U = prepare(loopAt(Header), Try);
   if (U) {
-    if (!Try.Standby)
+    if (explains(Try))
       explainPlan(*U->How, loopAt(Header), Tell);
     return Last == Stage::All ? replace(Header, *U, Try) : Fate{true, false};
   }
 
   Refusal Why = Refusal::from(U.takeError());
   size_t Before = Serial.size();
+  bool WasShared = wasShared(loopAt(Header));
   Fate Inside = offloadChildren(Header, Try);
-  if (!Try.Standby)
+  Inside.LosesThreads |= WasShared;
+  if (explains(Try))
     Inside.HasUnit ? Tell.drives(Where, Why) : Tell.refused(Where, Why);
   if (Inside.HasUnit) {
     pace(Header, Why.tag(), Try);
@@ -215,10 +257,11 @@ Fate FunctionOffloader::offload(BasicBlock *Header, Attempt Try) {
   }
   Serial.truncate(Before);
   Serial.push_back({Header, Why});
-  return {false, true};
+  Inside.HasSerial = true;
+  return Inside;
 }
 
-void FunctionOffloader::run() {
+Fate FunctionOffloader::run() {
   Regions Found(H.F);
   Dominators.recalculate(H.F);
   Loops.analyze(Dominators);
@@ -228,14 +271,28 @@ void FunctionOffloader::run() {
         (L->isOutermost() || !Found.contains(*L->getParentLoop())))
       Outermost.push_back({L->getHeader(), Found.entersOf(L->getHeader())});
 
+  Fate All;
   SmallPtrSet<Instruction *, 4> Useful;
-  for (auto &[Header, Enters] : Outermost)
-    if (offload(Header, {}).HasUnit)
+  for (BasicBlock &Block : H.F) {
+    Loop *Around = Loops.getLoopFor(&Block);
+    if (!Found.contains(&Block) || (Around && Found.contains(*Around)))
+      continue;
+    Fate One = offloadCalls(&Block, {});
+    if (One.HasUnit && Useful.size() < Found.Enters.size())
+      for (Instruction *Enter : Found.entersOf(&Block))
+        Useful.insert(Enter);
+    All |= One;
+  }
+  for (auto &[Header, Enters] : Outermost) {
+    Fate One = offload(Header, {});
+    if (One.HasUnit)
       Useful.insert(Enters.begin(), Enters.end());
+    All |= One;
+  }
   if (Last != Stage::All)
-    return;
+    return All;
   for (Instruction *Enter : Found.Enters)
-    if (!Useful.contains(Enter))
+    if (!Useful.contains(Enter) && !isVersion(H.F))
       Tell.warning(Enter->getDebugLoc(),
                    "nothing in this region could be offloaded; "
                    "-Rpass-missed=offload says why");
@@ -249,11 +306,54 @@ void FunctionOffloader::run() {
               {H.Frame, H.RT.site(L.getStartLoc(), H.F, Why.tag())});
   }
   markLastUnits(H);
-  insertCoherence(H);
+  insertCoherence(H, Whole.Targets, IsSilent ? nullptr : &Tell);
+  return All;
+}
+
+Program::Program(ArrayRef<Function *> Holders, SourceMap Sources, Session &S,
+                 Runtime &RT, Stage Last)
+    : S(S), RT(RT), Last(Last), Called(S, Holders, std::move(Sources)),
+      Targets(Called, S, [this](Function &Version, bool IsSilent) {
+        return FunctionOffloader(Version, *this, IsSilent).run();
+      }) {}
+
+/// Takes functions with markers through all stages up to Last.
+static void offloadRegions(SmallVector<Function *> Holders, SourceMap Sources,
+                           Session &S, Runtime &RT, Stage Last) {
+  Module &M = RT.M;
+  annotateLibrary(M);
+  {
+    Program Whole(Holders, std::move(Sources), S, RT, Last);
+    erase_if(Holders, [&](Function *F) {
+      if (Last != Stage::All || watchingTool(*F).empty())
+        return !canonicalize(*F, Whole.Called, S);
+      // Inlining or merging blocks would already falsify the tool's findings.
+      ValueToValueMapTy Map;
+      Function *Copy = CloneFunction(F, Map);
+      if (canonicalize(*Copy, Whole.Called, S))
+        leaveSerial(*F, *Copy, watchingTool(*F), S, RT);
+      Copy->eraseFromParent();
+      return true;
+    });
+    S.save(M, "canonical.ll", [&](raw_ostream &OS) { OS << M; });
+    for (Function *F : Holders)
+      if (Last == Stage::PrintRegions)
+        Regions(*F).print(outs());
+      else if (Last != Stage::Canonicalize)
+        FunctionOffloader(*F, Whole, /*IsSilent=*/false).run();
+  }
+  for (Function &F : make_early_inc_range(M))
+    if (F.isDeclaration() && F.use_empty() &&
+        F.getName().starts_with("offload."))
+      F.eraseFromParent();
+  S.save(M, "host.ll", [&](raw_ostream &OS) { OS << M; });
 }
 
 PreservedAnalyses OffloadPass::run(Module &M, ModuleAnalysisManager &) {
-  if (!usesOffload(M))
+  Options Opts = Options::fromCommandLine();
+  bool MeetsLinker = Last == Stage::All && willMeetLinker(M, Opts);
+  if (!MeetsLinker && !usesOffload(M) &&
+      none_of(M, [&](Function &F) { return isNamedRegion(F, Opts); }))
     return PreservedAnalyses::all();
 
   Runtime RT(M);
@@ -266,36 +366,48 @@ PreservedAnalyses OffloadPass::run(Module &M, ModuleAnalysisManager &) {
     return PreservedAnalyses::none();
   }
   SmallVector<Function *> Holders = exposeMarkers(M, S);
-  SmallVector<std::tuple<Function *, Function *, bool>> Watched;
-  {
-    // All at once, so that each is inlined into the others as it was written.
-    Canonicalizer Simplifier(S);
+  if (MeetsLinker) {
+    annotateLibrary(M);
+    SmallVector<Function *> Deferred;
     erase_if(Holders, [&](Function *F) {
-      if (Last != Stage::All || watchingTool(*F).empty())
-        return !Simplifier.run(*F);
-      // Inlining or merging blocks would already falsify the tool's findings.
-      ValueToValueMapTy Map;
-      Function *Copy = CloneFunction(F, Map);
-      Watched.push_back({F, Copy, Simplifier.run(*Copy)});
+      if (!reachesOtherFiles(*F))
+        return false;
+      if (checkMarkers(*F, S))
+        Deferred.push_back(F);
       return true;
     });
+    prepareForLinker(M, Deferred, S.Opts);
   }
-  for (auto [F, Copy, IsPaired] : Watched) {
-    if (IsPaired)
-      leaveSerial(*F, *Copy, watchingTool(*F), S, RT);
-    Copy->eraseFromParent();
-  }
-  S.save(M, "canonical.ll", [&](raw_ostream &OS) { OS << M; });
-  for (Function *F : Holders)
-    if (Last == Stage::PrintRegions)
-      Regions(*F).print(outs());
-    else if (Last != Stage::Canonicalize)
-      FunctionOffloader(*F, S, RT, Last).run();
+  if (!Holders.empty())
+    offloadRegions(Holders, SourceMap(), S, RT, Last);
+  return PreservedAnalyses::none();
+}
 
-  for (Function &F : make_early_inc_range(M))
-    if (F.isDeclaration() && F.use_empty() &&
-        F.getName().starts_with("offload."))
-      F.eraseFromParent();
-  S.save(M, "host.ll", [&](raw_ostream &OS) { OS << M; });
+PreservedAnalyses OffloadLinkPass::run(Module &M,
+                                       ModuleAnalysisManager &Analyses) {
+  // The compiler has optimised these, and none of them is deleted here.
+  SmallPtrSet<Function *, 32> Before;
+  for (Function &F : M)
+    if (!F.isDeclaration() && !F.hasOptNone())
+      Before.insert(&F);
+  {
+    LinkedProgram Linked(M);
+    Runtime RT(M);
+    unsigned Units = 0;
+    for (DeferredGroup &Group : Linked.Groups) {
+      RemarkPrinter Printer(M.getContext(), Group.Remarks);
+      Session S;
+      S.Opts = Group.Opts;
+      S.Units = Units;
+      offloadRegions(Group.Holders, Linked.Sources, S, RT, Stage::All);
+      Units = S.Units;
+    }
+  }
+  auto &Functions =
+      Analyses.getResult<FunctionAnalysisManagerModuleProxy>(M).getManager();
+  Functions.clear();
+  for (Function &F : M)
+    if (!F.isDeclaration() && !F.hasOptNone() && !Before.contains(&F))
+      Simplification.run(F, Functions);
   return PreservedAnalyses::none();
 }

@@ -29,6 +29,19 @@ struct OffloadPass : llvm::PassInfoMixin<OffloadPass> {
   bool Optimizes;
 };
 
+/// In the linker: offloads the regions that were left for it. See
+/// Region/LinkTime.h.
+struct OffloadLinkPass : llvm::PassInfoMixin<OffloadLinkPass> {
+  /// The linker's own passes expect code that has been through Simplification.
+  explicit OffloadLinkPass(llvm::FunctionPassManager Simplification)
+      : Simplification(std::move(Simplification)) {}
+
+  llvm::PreservedAnalyses run(llvm::Module &M, llvm::ModuleAnalysisManager &);
+  static bool isRequired() { return true; }
+
+  llvm::FunctionPassManager Simplification;
+};
+
 } // namespace offload
 
 #endif // OFFLOAD_PASSES_PIPELINE_H

@@ -43,6 +43,14 @@ llvmGetPassPluginInfo() {
                                                OptimizationLevel Level) {
       Passes.addPass(OffloadPass(Stage::All, Level != OptimizationLevel::O0));
     });
+    Builder.registerFullLinkTimeOptimizationEarlyEPCallback(
+        [&Builder](ModulePassManager &Passes, OptimizationLevel Level) {
+          Passes.addPass(OffloadLinkPass(
+              Level == OptimizationLevel::O0
+                  ? FunctionPassManager()
+                  : Builder.buildFunctionSimplificationPipeline(
+                        Level, ThinOrFullLTOPhase::FullLTOPostLink)));
+        });
   };
   return Info;
 }

@@ -184,6 +184,7 @@ static Error decideSpeculation(Plan &P) {
   // Two names for one array may collide across sweeps, yet not within any.
   P.InnerIfFailed |=
       (P.Kernels.size() > 1 && !P.Rescheduled) || !isEmpty(P.Dependent);
+  P.InnerIfFailed |= M.U.Speculated.AssumesFlagsOff;
   P.InnerIfFailed &= !M.U.root().isInnermost();
   return Error::success();
 }

@@ -1,37 +1,22 @@
 //===- Canonicalize.h - Bring regions into the form that is analysed ------===//
+//
+// A function with markers is simplified in place, and the small functions that
+// its regions call are inlined.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef OFFLOAD_PASSES_REGION_CANONICALIZE_H
 #define OFFLOAD_PASSES_REGION_CANONICALIZE_H
 
-#include "Support/Session.h"
-#include "llvm/ADT/DenseMap.h"
-
-namespace llvm {
-class CallBase;
-} // namespace llvm
+#include "Region/Callees.h"
 
 namespace offload {
 
-/// Simplifies functions with markers in place, and inlines what their regions
-/// call. Callees themselves are left as they are.
-class Canonicalizer {
-public:
-  explicit Canonicalizer(Session &S) : S(S) {}
-  ~Canonicalizer();
+/// Reports misplaced markers as an error, and then returns false.
+bool checkMarkers(llvm::Function &F, Session &S);
 
-  /// Reports misplaced markers as an error, and then returns false.
-  bool run(llvm::Function &F);
-
-private:
-  void simplify(llvm::Function &F);
-  llvm::Function *flattened(llvm::Function &Callee);
-  bool inlineCall(llvm::CallBase &Call);
-
-  Session &S;
-  /// Simplified copies with their own callees inlined; null while in progress,
-  /// and for what cannot be inlined.
-  llvm::DenseMap<llvm::Function *, llvm::Function *> Flattened;
-};
+/// Does that first, and has the same result.
+bool canonicalize(llvm::Function &F, Callees &Called, Session &S);
 
 } // namespace offload
 

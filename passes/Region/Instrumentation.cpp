@@ -22,3 +22,9 @@ StringRef offload::watchingTool(const Function &F) {
     return "profiling or coverage";
   return "";
 }
+
+bool offload::isSanitizedLater(const Function &F) {
+  return F.hasFnAttribute(Attribute::SanitizeAddress) ||
+         F.hasFnAttribute(Attribute::SanitizeHWAddress) ||
+         F.hasFnAttribute(Attribute::SanitizeThread);
+}

@@ -19,6 +19,9 @@ llvm::StringRef watchingTool(const llvm::Function &F);
 /// uninitialised.
 bool canCallRuntime(const llvm::Function &F);
 
+/// Whether a pass after the plugin's will add a sanitizer's checks.
+bool isSanitizedLater(const llvm::Function &F);
+
 } // namespace offload
 
 #endif // OFFLOAD_PASSES_REGION_INSTRUMENTATION_H

@@ -2,127 +2,215 @@
 
 #include "Region/KnownCalls.h"
 #include "Support/Math.h"
-#include "llvm/ADT/StringSwitch.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringMap.h"
+#include "llvm/Analysis/MemoryBuiltins.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
+#include "llvm/Transforms/Utils/BuildLibCalls.h"
 
 using namespace llvm;
 using namespace offload;
 
-/// A stream of the user's own may run any code, so only the standard ones are
-/// known. `cout << a << b` passes the stream on through each result.
-static bool isStandardStream(const Value *V) {
-  if (const auto *Load = dyn_cast<LoadInst>(V))
-    V = Load->getPointerOperand();
-  if (const auto *Call = dyn_cast<CallBase>(V))
-    return Call->getType()->isPointerTy() &&
-           classifyCall(*Call) == CallKind::Output;
-  return isa<GlobalVariable>(V) &&
-         is_contained(
-             {"stdout", "stderr", "_ZSt4cout", "_ZSt4cerr", "_ZSt4clog"},
-             V->getName());
+namespace {
+
+/// A line of KnownCalls.def.
+struct Entry {
+  CallKind Kind;
+  SmallVector<StringRef, 5> Arguments;
+
+  /// The position of the argument that is described by one of these letters.
+  std::optional<unsigned> find(StringRef Letters) const {
+    for (auto [Index, Word] : enumerate(Arguments))
+      if (Letters.contains(Word[0]))
+        return Index;
+    return std::nullopt;
+  }
+};
+
+} // namespace
+
+/// The attribute that annotateLibrary adds, and its values.
+static constexpr StringLiteral Effects = "offload-effects";
+static constexpr StringRef ReadsArguments = "reads-arguments",
+                           WritesArguments = "writes-arguments",
+                           ReadsAnything = "reads", AnyEffects = "any";
+
+/// Longer than any object.
+static constexpr uint64_t Unbounded = uint64_t(1) << 60;
+
+static const TargetLibraryInfoImpl &libraryOf(const Module &M) {
+  static const TargetLibraryInfoImpl Library{Triple(M.getTargetTriple())};
+  return Library;
 }
 
-/// The position of the format among a printf's arguments, or -1.
-static int formatPosition(StringRef Name) {
-  return StringSwitch<int>(Name)
-      .Case("printf", 0)
-      .Case("fprintf", 1)
-      .Case("__printf_chk", 1)
-      .Case("__fprintf_chk", 2)
-      .Default(-1);
+//===----------------------------------------------------------------------===//
+// The table
+//===----------------------------------------------------------------------===//
+
+static const StringMap<Entry> &table() {
+  static const StringMap<Entry> Table = [] {
+    StringMap<Entry> Result;
+    auto Add = [&](CallKind Kind, StringRef Arguments, StringRef Names) {
+      Entry Shared{Kind, {}};
+      Arguments.split(Shared.Arguments, ' ', -1, /*KeepEmpty=*/false);
+      for (StringRef Name : split(Names, ' '))
+        if (!Name.empty())
+          Result.try_emplace(Name, Shared);
+    };
+#define CALLS(Kind, Arguments, Names) Add(CallKind::Kind, Arguments, Names);
+#include "Region/KnownCalls.def"
+    return Result;
+  }();
+  return Table;
 }
 
-/// Whether every pointer that the format consumes is a whole C string.
-static bool printsOnlyStrings(const CallBase &Call, unsigned Position) {
-  if (none_of(drop_begin(Call.args(), Position + 1),
-              [](const Use &U) { return U->getType()->isPointerTy(); }))
-    return true;
+/// std::endl, std::fixed and the like, which touch only their stream.
+static bool isStandardManipulator(const Value &V) {
+  return isa<Function>(V) && V.getName().starts_with("_ZSt");
+}
+
+static const Entry *lookUp(const CallBase &Call, StringRef Name) {
+  static const Entry Delete{CallKind::Deallocate, {"-", "-", "-"}},
+      Insert{CallKind::Output, {"O", "-"}};
+  if (auto Found = table().find(Name); Found != table().end())
+    return &Found->second;
+  if (Name.starts_with("_ZdlPv") || Name.starts_with("_ZdaPv"))
+    return &Delete;
+  if (Name.starts_with("_ZNSo9_M_insertI"))
+    return &Insert;
+  // The members of ostream for scalars, and for manipulators.
+  if (Name.consume_front("_ZNSolsE") && Call.arg_size() == 2 &&
+      (Name.size() == 1 || (Name.starts_with("PF") &&
+                            isStandardManipulator(*Call.getArgOperand(1)))))
+    return &Insert;
+  return nullptr;
+}
+
+static bool isPointer(const Value *V) { return V->getType()->isPointerTy(); }
+
+/// Calls Visit with the modifiers and the letter of each conversion, until it
+/// returns false. Fails too if the format is not a constant.
+static bool allConversions(const Value *Pointer,
+                           function_ref<bool(StringRef, char)> Visit) {
   StringRef Format;
-  if (!getConstantStringInfo(Call.getArgOperand(Position), Format))
+  if (!getConstantStringInfo(Pointer, Format))
     return false;
   while (!(Format = Format.split('%').second).empty()) {
     size_t End = Format.find_first_not_of("0123456789.*-+ #'$hlLqjzt");
-    if (End == StringRef::npos || StringRef("npS").contains(Format[End]) ||
-        (Format[End] == 's' &&
-         Format.take_front(End).find_first_of(".l") != StringRef::npos))
+    if (End == StringRef::npos || !Visit(Format.take_front(End), Format[End]))
       return false;
     Format = Format.drop_front(End + 1);
   }
   return true;
 }
 
-static bool isOutput(const CallBase &Call, StringRef Name) {
-  auto StreamIs = [&](unsigned Argument) {
-    return Argument < Call.arg_size() &&
-           isStandardStream(Call.getArgOperand(Argument));
-  };
-  if (int Position = formatPosition(Name); Position >= 0)
-    return unsigned(Position) < Call.arg_size() &&
-           (!Name.contains("fprintf") || StreamIs(0)) &&
-           printsOnlyStrings(Call, Position);
-  if (Name == "puts" || Name == "putchar")
+/// Whether the format follows its pointers only as the table's P or C says.
+static bool isPlainFormat(const CallBase &Call, const Entry &Known,
+                          unsigned Position) {
+  if (none_of(drop_begin(Call.args(), Position + 1), isPointer))
     return true;
-  if (Name == "fputs" || Name == "fputc" || Name == "putc")
-    return StreamIs(1);
-  if (Name == "_ZNSolsEPFRSoS_E") // Takes a manipulator.
-    return StreamIs(0) &&
-           (Call.getArgOperand(1)->getName().starts_with("_ZSt4endl") ||
-            Call.getArgOperand(1)->getName().starts_with("_ZSt5flush"));
-  if (Name.consume_front("_ZNSolsE")) // Members of ostream for scalars.
-    return Name.size() == 1 && StreamIs(0);
-  if (Name.consume_front(
-          "_ZStlsISt11char_traitsIcEERSt13basic_ostreamIcT_ES5_"))
-    return (Name == "PKc" || Name == "c") && StreamIs(0);
-  return Name == "fflush" && StreamIs(0);
+  bool Scans = Known.Arguments[Position] == "C";
+  return allConversions(Call.getArgOperand(Position),
+                        [&](StringRef Modifiers, char Letter) {
+                          if (Scans) // %ms allocates.
+                            return Letter != 'm';
+                          return Letter != 'n' && Letter != 'S' &&
+                                 (Letter != 's' || !Modifiers.contains('l'));
+                        });
 }
+
+/// A function of the user's may have a library's name and other parameters.
+static bool fits(const CallBase &Call, const Entry &Known) {
+  for (auto [Index, Word] : enumerate(Known.Arguments)) {
+    if (Word == "-")
+      continue;
+    if (Index >= Call.arg_size() || !isPointer(Call.getArgOperand(Index)))
+      return false;
+    for (StringRef Factor : drop_begin(split(Word, '#')))
+      if (unsigned At = Factor[0] - '0';
+          At >= Call.arg_size() ||
+          !Call.getArgOperand(At)->getType()->isIntegerTy())
+        return false;
+  }
+  if (std::optional<unsigned> Format = Known.find("PC"))
+    return isPlainFormat(Call, Known, *Format);
+  return Call.arg_size() <= Known.Arguments.size() ||
+         none_of(drop_begin(Call.args(), Known.Arguments.size()), isPointer);
+}
+
+static const Entry *entryFor(const CallBase &Call) {
+  const Function &Callee = *Call.getCalledFunction();
+  const Entry *Known = lookUp(Call, Callee.getName());
+  if (!Known || !fits(Call, *Known))
+    return nullptr;
+  // A header may define output functions, as templates or for _FORTIFY_SOURCE.
+  bool IsLibrarys = Known->Kind == CallKind::Output ? !Callee.hasLocalLinkage()
+                                                    : Callee.isDeclaration();
+  return IsLibrarys ? Known : nullptr;
+}
+
+//===----------------------------------------------------------------------===//
+// What LLVM knows
+//===----------------------------------------------------------------------===//
+
+static bool contradictsLibrary(const Function &F) {
+  const TargetLibraryInfoImpl &Library = libraryOf(*F.getParent());
+  LibFunc Which = NotLibFunc;
+  return Library.getLibFunc(F.getName(), Which) &&
+         !Library.getLibFunc(F, Which);
+}
+
+static StringRef effectsOf(MemoryEffects Memory) {
+  if (Memory.onlyAccessesArgPointees())
+    return Memory.onlyReadsMemory() ? ReadsArguments : WritesArguments;
+  return Memory.onlyReadsMemory() ? ReadsAnything : AnyEffects;
+}
+
+void offload::annotateLibrary(Module &M) {
+  TargetLibraryInfo Library(libraryOf(M));
+  for (Function *F : to_vector(make_pointer_range(M))) {
+    LibFunc Which = NotLibFunc;
+    if (!F->isDeclaration() || !Library.getLibFunc(*F, Which))
+      continue;
+    // The name may be the user's own, so nothing inferred from it may stay.
+    AttributeList Declared = F->getAttributes();
+    inferNonMandatoryLibFuncAttrs(*F, Library);
+    StringRef Found =
+        F->doesNotThrow() ? effectsOf(F->getMemoryEffects()) : AnyEffects;
+    F->setAttributes(Declared);
+    F->addFnAttr(Effects, Found);
+  }
+}
+
+static StringRef effectsOf(const CallBase &Call) {
+  if (Call.doesNotReturn())
+    return AnyEffects;
+  if (Attribute Inferred = Call.getCalledFunction()->getFnAttribute(Effects);
+      Inferred.isValid() && Inferred.getValueAsString() != AnyEffects)
+    return Inferred.getValueAsString();
+  return Call.doesNotThrow() && Call.onlyReadsMemory() ? ReadsAnything
+                                                       : AnyEffects;
+}
+
+//===----------------------------------------------------------------------===//
+// Queries
+//===----------------------------------------------------------------------===//
 
 static bool isMersenneTwister(StringRef Name) {
   return Name.starts_with("_ZNSt23mersenne_twister_engineI") &&
          Name.ends_with("EclEv");
 }
 
-static CallKind classifyByName(StringRef Name) {
-  auto Among = [&](std::initializer_list<StringRef> Names) {
-    return is_contained(Names, Name);
-  };
-  if (Among({"malloc", "_Znwm", "_Znam", "_ZnwmSt11align_val_t",
-             "_ZnamSt11align_val_t"}))
-    return CallKind::Allocate;
-  if (Name == "calloc")
-    return CallKind::AllocateZeros;
-  if (Name == "aligned_alloc")
-    return CallKind::AllocateAligned;
-  if (Name == "realloc")
-    return CallKind::Reallocate;
-  if (Name == "free" || Name.starts_with("_ZdlPv") ||
-      Name.starts_with("_ZdaPv"))
-    return CallKind::Deallocate;
-  if (Among({"memcpy", "memmove"}))
-    return CallKind::Copy;
-  if (Name == "memset")
-    return CallKind::Fill;
-  if (Among({"rand", "random", "drand48", "lrand48", "mrand48", "srand",
-             "srandom", "srand48"}))
-    return CallKind::Random;
-  if (Among({"clock", "omp_get_wtime", "abs", "labs", "llabs",
-             "_ZNSt6chrono3_V212steady_clock3nowEv",
-             "_ZNSt6chrono3_V212system_clock3nowEv", "strlen", "strcmp",
-             "memcmp", "bcmp", "time", "clock_gettime", "gettimeofday",
-             "timespec_get"}))
-    return CallKind::Inspect;
-  return CallKind::Unknown;
-}
-
-/// A function of the user's may have a library's name and other parameters.
-static bool contradictsLibrary(const Function &F) {
-  static const TargetLibraryInfoImpl Library{
-      Triple(F.getParent()->getTargetTriple())};
-  LibFunc Which = NotLibFunc;
-  return Library.getLibFunc(F.getName(), Which) &&
-         !Library.getLibFunc(F, Which);
+/// Of the C binding, or of `mpif.h` and `use mpi`.
+static bool isMpi(const CallBase &Call, StringRef Name) {
+  return (Name.starts_with("MPI_") ||
+          (Name.starts_with("mpi_") && Name.ends_with("_"))) &&
+         !Call.doesNotReturn() && all_of(Call.args(), [](Value *V) {
+           return V->getType()->isIntOrPtrTy();
+         });
 }
 
 CallKind offload::classifyCall(const CallBase &Call) {
@@ -146,60 +234,118 @@ CallKind offload::classifyCall(const CallBase &Call) {
   StringRef Name = Callee->getName();
   if (contradictsLibrary(*Callee))
     return CallKind::Unknown;
-  if (!Callee->hasLocalLinkage() && isOutput(Call, Name))
-    return CallKind::Output;
+  if (const Entry *Known = entryFor(Call))
+    return Known->Kind;
   if (isMersenneTwister(Name))
     return CallKind::Random;
-  if (Callee->isDeclaration()) {
-    if (CallKind Kind = classifyByName(Name); Kind != CallKind::Unknown)
-      return Kind;
-    if (is_contained({"__muldc3", "__mulsc3", "__divdc3", "__divsc3"}, Name) ||
-        (Call.doesNotAccessMemory() && Call.doesNotThrow() &&
-         !Call.doesNotReturn()))
-      return CallKind::Harmless;
-  }
-  return CallKind::Unknown;
+  if (!Callee->isDeclaration())
+    return CallKind::Unknown;
+  if (is_contained({"__muldc3", "__mulsc3", "__divdc3", "__divsc3"}, Name) ||
+      (Call.doesNotAccessMemory() && Call.doesNotThrow() &&
+       !Call.doesNotReturn()))
+    return CallKind::Harmless;
+  if (isMpi(Call, Name))
+    return CallKind::Message;
+  StringRef Found = Callee->isIntrinsic() ? AnyEffects : effectsOf(Call);
+  if (Found == AnyEffects)
+    return CallKind::Unknown;
+  return Found == ReadsAnything ? CallKind::Pure : CallKind::Inspect;
+}
+
+bool offload::isKnownByName(const CallBase &Call) {
+  StringRef Name = Call.getCalledOperand()->getName();
+  const Function *Callee = Call.getCalledFunction();
+  return Name.starts_with("__") || Name.starts_with("_Fortran") ||
+         Name.starts_with("_ZSt") || Name.starts_with("_ZNS") ||
+         Name.starts_with("_ZNKS") ||
+         (Callee && (Callee->hasFnAttribute(Effects) || lookUp(Call, Name) ||
+                     !mathName(Call).empty() || isMpi(Call, Name)));
 }
 
 std::optional<LibraryCall> offload::asLibraryCall(const CallBase &Call) {
   CallKind Kind = classifyCall(Call);
   Function *Callee = Call.getCalledFunction();
-  // The runtime looks at a deallocator when it releases the block. LLVM itself
-  // trusts libm's names, unless it is told not to.
-  if (is_contained(
-          {CallKind::Unknown, CallKind::Harmless, CallKind::Deallocate},
-          Kind) ||
+  // The runtime looks at a deallocator when it releases the block, and at a
+  // function of MPI with its buffers. LLVM itself trusts libm's names, unless
+  // it is told not to. flang links its runtime statically, under names that no
+  // Fortran program can define.
+  if (is_contained({CallKind::Unknown, CallKind::Harmless, CallKind::Deallocate,
+                    CallKind::Message},
+                   Kind) ||
       Callee->isIntrinsic() || isMersenneTwister(Callee->getName()) ||
+      Callee->getName().starts_with("_FortranA") ||
+      (Kind == CallKind::Pure && Call.onlyReadsMemory()) ||
       (Kind == CallKind::Math && !Call.isNoBuiltin()))
     return std::nullopt;
   LibraryCall Result{Callee->isDeclarationForLinker() ? Callee : nullptr,
                      abi::UsesNothing, nullptr};
-  bool IsCxx = Callee->getName().starts_with("_Z");
-  if (Kind == CallKind::Allocate && IsCxx)
+  const Entry *Known = entryFor(Call);
+  if (!Known)
+    return Result;
+  if (std::optional<unsigned> Stream = Known->find("FO")) {
+    Result.Use =
+        Known->Arguments[*Stream] == "O" ? abi::UsesStream : abi::UsesGivenFile;
+    Result.Stream = Call.getArgOperand(*Stream);
+  } else if (Kind == CallKind::Output) {
+    Result.Use = abi::UsesFile;
+  } else if (Known->find("S") || (Kind == CallKind::Allocate &&
+                                  Callee->getName().starts_with("_Z"))) {
     Result.Use = abi::UsesHeap;
-  if (Kind == CallKind::Output) {
-    Result.Use = IsCxx ? abi::UsesStream : abi::UsesFile;
-    StringRef Name = Callee->getName();
-    if (IsCxx || Name == "fflush" || Name.contains("fprintf"))
-      Result.Stream = Call.getArgOperand(0);
-    else if (is_contained({"fputs", "fputc", "putc"}, Name))
-      Result.Stream = Call.getArgOperand(1);
   }
   return Result;
 }
 
+/// How many bytes of its object lie at and after the pointer, at most.
+static uint64_t restOfObject(const CallBase &Call, const Value *Pointer) {
+  TargetLibraryInfo Library(libraryOf(*Call.getModule()));
+  ObjectSizeOpts Most;
+  Most.EvalMode = ObjectSizeOpts::Mode::Max;
+  uint64_t Bytes = 0;
+  for (const Value *From : {Pointer, getUnderlyingObject(Pointer)})
+    if (getObjectSize(From, Bytes, Call.getDataLayout(), &Library, Most))
+      return Bytes;
+  return Unbounded;
+}
+
+static PointerUse useInFormat(const CallBase &Call, const Entry &Known,
+                              unsigned Format, unsigned Argument) {
+  if (Argument == Format || Known.Arguments[Format] == "P")
+    return {PointerUse::String};
+  constexpr uint64_t WidestScalar = 16;
+  uint64_t Bytes = restOfObject(Call, Call.getArgOperand(Argument));
+  if (allConversions(Call.getArgOperand(Format), [](StringRef, char Letter) {
+        return !StringRef("scSC[").contains(Letter);
+      }))
+    Bytes = std::min(Bytes, WidestScalar);
+  return {PointerUse::Write, Bytes};
+}
+
 PointerUse offload::pointerUse(const CallBase &Call, unsigned Argument) {
   const Value *Pointer = Call.getArgOperand(Argument);
-  if (!Pointer->getType()->isPointerTy() || isa<Function>(Pointer) ||
-      isa<ConstantPointerNull>(Pointer) || isStandardStream(Pointer))
+  if (!isPointer(Pointer) || isa<Function, ConstantPointerNull>(Pointer))
     return {};
-  StringRef Name = Call.getCalledFunction()->getName();
-  if (classifyCall(Call) == CallKind::Output || Name.starts_with("str"))
-    return {PointerUse::String};
-  if (isMersenneTwister(Name))
-    return {PointerUse::Write, unsigned(Call.getParamDereferenceableBytes(0))};
-  if (Name.ends_with("cmp"))
-    return {PointerUse::Read, 0, 2};
-  // The largest of timespec, timeval and what libm returns.
-  return {PointerUse::Write, 16};
+  if (classifyCall(Call) == CallKind::Math) // The widest that libm returns.
+    return {PointerUse::Write, 16};
+  if (isMersenneTwister(Call.getCalledFunction()->getName()))
+    return {PointerUse::Write, Call.getParamDereferenceableBytes(0)};
+  const Entry *Known = entryFor(Call);
+  if (!Known)
+    return {effectsOf(Call) == ReadsArguments ? PointerUse::Read
+                                              : PointerUse::Write,
+            restOfObject(Call, Pointer)};
+  if (std::optional<unsigned> Format = Known->find("PC");
+      Format && Argument >= *Format)
+    return useInFormat(Call, *Known, *Format, Argument);
+
+  StringRef Word = Known->Arguments[Argument];
+  if (Word == "s" || Word == "S")
+    return {Word == "s" ? PointerUse::String : PointerUse::StringObject};
+  if (Word[0] != 'r' && Word[0] != 'w')
+    return {};
+  PointerUse Use{Word[0] == 'r' ? PointerUse::Read : PointerUse::Write, 1};
+  for (StringRef Factor : drop_begin(split(Word, '#')))
+    Use.Factors.push_back(Factor[0] - '0');
+  if (Use.Factors.empty() && Word.drop_front().getAsInteger(10, Use.Bytes))
+    Use.Bytes = restOfObject(Call, Pointer);
+  return Use;
 }

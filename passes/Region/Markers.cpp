@@ -6,8 +6,11 @@
 #include "Region/Regions.h"
 #include "Support/Limits.h"
 #include "Support/Session.h"
+#include "Support/Source.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/DebugInfoMetadata.h"
+#include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
@@ -17,7 +20,13 @@
 using namespace llvm;
 using namespace offload;
 
+/// The markers that the plugin itself adds.
+static constexpr StringLiteral OwnEnter = "offload.enter",
+                               OwnExit = "offload.exit";
+
 static constexpr std::pair<StringLiteral, Marker> MarkerNames[] = {
+    {OwnEnter, Marker::Enter},
+    {OwnExit, Marker::Exit},
     {"enter_gpu", Marker::Enter},
     {"_Z9enter_gpuv", Marker::Enter},
     {"exit_gpu", Marker::Exit},
@@ -174,14 +183,79 @@ SmallVector<Function *> offload::exposeMarkers(Module &M, Session &S) {
     else if (F->hasAvailableExternallyLinkage())
       F->setLinkage(GlobalValue::InternalLinkage);
   }
+  for (Function &F : M)
+    if (isNamedRegion(F, S.Opts) && !Dissolved.contains(&F)) {
+      surroundWithMarkers(F);
+      Holders.insert(&F);
+    }
   return to_vector(make_filter_range(make_pointer_range(M), [&](Function *F) {
     return Holders.contains(F) && !Dissolved.contains(F) &&
            !F->hasAvailableExternallyLinkage();
   }));
 }
 
-void offload::eraseMarkers(Function &F) {
+bool offload::isNamedRegion(const Function &F, const Options &Opts) {
+  return !Opts.Regions.empty() && !F.isDeclaration() &&
+         (is_contained(Opts.Regions, F.getName()) ||
+          is_contained(Opts.Regions, sourceName(F)));
+}
+
+static void insertMarker(Marker Kind, Instruction *Before,
+                         const DebugLoc &Where) {
+  IRBuilder<> B(Before);
+  B.SetCurrentDebugLocation(Where);
+  CallInst *Call = B.CreateCall(Before->getModule()->getOrInsertFunction(
+      Kind == Marker::Enter ? OwnEnter : OwnExit, B.getVoidTy()));
+  Call->setCannotDuplicate();
+  Call->setDoesNotThrow();
+}
+
+void offload::surroundWithMarkers(Function &F) {
+  eraseMarkers(F);
+  DebugLoc Start;
+  if (DISubprogram *Scope = F.getSubprogram())
+    Start = DILocation::get(F.getContext(), Scope->getLine(), 0, Scope);
+  // Stack slots of a fixed size must stay in the first block.
+  BasicBlock &Entry = F.getEntryBlock();
+  Instruction *First = &*find_if(Entry, [](Instruction &I) {
+    return !isa<AllocaInst>(I) || !cast<AllocaInst>(I).isStaticAlloca();
+  });
+  for (Instruction &I :
+       make_early_inc_range(make_range(First->getIterator(), Entry.end())))
+    if (auto *Slot = dyn_cast<AllocaInst>(&I); Slot && Slot->isStaticAlloca())
+      Slot->moveBefore(Entry, First->getIterator());
+  insertMarker(Marker::Enter, First, Start);
+  for (BasicBlock &Block : F) {
+    Instruction *Return = Block.getTerminator();
+    if (!isa<ReturnInst>(Return))
+      continue;
+    if (CallInst *Tail = Block.getTerminatingMustTailCall())
+      Return = Tail;
+    insertMarker(Marker::Exit, Return, Return->getDebugLoc());
+  }
+}
+
+static constexpr StringLiteral HadMarkers = "offload-had-markers";
+
+bool offload::eraseMarkers(Function &F) {
+  bool Had = F.hasFnAttribute(HadMarkers);
   for (Instruction &I : make_early_inc_range(instructions(F)))
-    if (markerKind(I) != Marker::None)
+    if (markerKind(I) != Marker::None) {
       I.eraseFromParent();
+      Had = true;
+    }
+  return Had;
+}
+
+void offload::hideMarkers(Function &F) {
+  if (eraseMarkers(F))
+    F.addFnAttr(HadMarkers);
+}
+
+void offload::renameMarkers(Function &F) {
+  for (Instruction &I : make_early_inc_range(instructions(F)))
+    if (Marker Kind = markerKind(I); Kind != Marker::None) {
+      insertMarker(Kind, &I, I.getDebugLoc());
+      I.eraseFromParent();
+    }
 }

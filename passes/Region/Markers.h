@@ -14,6 +14,7 @@ class Module;
 
 namespace offload {
 
+struct Options;
 struct Session;
 
 enum class Marker { None, Enter, Exit, Independent };
@@ -29,10 +30,25 @@ bool usesOffload(llvm::Module &M);
 
 /// The functions that hold an enter_gpu or exit_gpu, once scope guards have
 /// been inlined into their users. Markers are plain calls afterwards, and
-/// OFFLOAD_INDEPENDENT has become a property of its loop.
+/// OFFLOAD_INDEPENDENT has become a property of its loop. The functions that
+/// -offload-regions names are among them.
 llvm::SmallVector<llvm::Function *> exposeMarkers(llvm::Module &M, Session &S);
 
-void eraseMarkers(llvm::Function &F);
+/// Whether -offload-regions names the function.
+bool isNamedRegion(const llvm::Function &F, const Options &Opts);
+
+/// Makes the whole body one region, in place of any that it has.
+void surroundWithMarkers(llvm::Function &F);
+
+/// Returns whether there were any, now or before hideMarkers.
+bool eraseMarkers(llvm::Function &F);
+
+/// Erases the markers, but leaves a note for eraseMarkers.
+void hideMarkers(llvm::Function &F);
+
+/// Makes the markers independent of the stubs in offload.h, which a linker may
+/// replace.
+void renameMarkers(llvm::Function &F);
 
 } // namespace offload
 

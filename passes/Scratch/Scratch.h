@@ -39,6 +39,7 @@ struct Speculations {
   /// What the kernels' math functions stand for. The guard tests that these are
   /// libm's.
   llvm::SmallSetVector<llvm::Function *, 2> MathFunctions;
+  bool AssumesFlagsOff = false; ///< Code behind invariant flags was removed.
   bool HasRarePaths = false; ///< Branches to asserts or messages were removed.
   bool SkipsTests = false;   ///< It runs code that a test used to guard.
   bool SkipsReferenceCounts = false; ///< See Transforms/ReferenceCounts.cpp.

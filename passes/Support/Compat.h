@@ -60,6 +60,21 @@ inline bool mayEscape(const llvm::Value *Pointer) {
 }
 #endif
 
+/// Removes what the parameter's attributes say of accesses through it.
+inline void dropPointerPromises(llvm::Argument &Parameter) {
+  using llvm::Attribute;
+  for (Attribute::AttrKind Kind :
+       {Attribute::NoAlias, Attribute::ReadOnly, Attribute::ReadNone,
+        Attribute::WriteOnly, Attribute::NoFree, Attribute::Initializes,
+#if LLVM_VERSION_MAJOR >= 22
+        Attribute::Captures
+#else
+        Attribute::NoCapture
+#endif
+       })
+    Parameter.removeAttr(Kind);
+}
+
 /// The object whose life the marker starts or ends.
 inline llvm::Value *lifetimeObject(const llvm::CallBase &Marker) {
   return Marker.getArgOperand(Marker.arg_size() - 1);

@@ -34,6 +34,18 @@ constexpr unsigned CallTargets = 16;
 /// two bounds.
 constexpr unsigned StackBytes = 16384, FewestFrames = 8, MostFrames = 64;
 
+/// A callee is inlined if that makes no more copies of loop nests than this,
+/// and its caller has not yet taken in NestsInCaller. A nest with a fixed,
+/// small number of iterations does not count.
+constexpr unsigned InlinedNests = 4, NestsInCaller = 32;
+constexpr unsigned FixedIterations = 100;
+
+/// Nests in the functions that one iteration of a parallel loop calls.
+constexpr unsigned NestsInIteration = 32;
+
+/// Functions that a call through a pointer is compared with.
+constexpr unsigned LikelyCallees = 16;
+
 /// A host loop asks for the memory that it touches. With more requests than
 /// these, in all and at data-dependent places, everything is written back
 /// first.

@@ -16,6 +16,7 @@ struct Options {
   std::vector<std::string> Regions;
   /// Under -flto, the link will load the plugin too; see Region/LinkTime.h.
   bool LinksWithPlugin = false;
+  bool IsLinking = false; ///< The module is the whole program.
   bool StrictFp = false;
   bool Optimizes = true; ///< False at -O0.
   std::string SaveTemps;

@@ -49,6 +49,10 @@ void Remarks::lacksTarget(const DebugLoc &Loop, StringRef Target,
                                  "loop has no " + Target + ": " + Why);
 }
 
+void Remarks::flushes(const DebugLoc &Call, const Twine &Message) const {
+  emit<OptimizationRemarkMissed>(Call, "flushing-call", Message);
+}
+
 void Remarks::note(const DebugLoc &Where, StringRef Tag,
                    const Twine &Message) const {
   emit<OptimizationRemarkAnalysis>(Where, Tag, Message);

@@ -30,6 +30,9 @@ public:
   void lacksTarget(const llvm::DebugLoc &Loop, llvm::StringRef Target,
                    const llvm::Twine &Why) const;
 
+  /// -Rpass-missed: everything leaves the devices before this call.
+  void flushes(const llvm::DebugLoc &Call, const llvm::Twine &Message) const;
+
   /// -Rpass-analysis: a detail of the plan.
   void note(const llvm::DebugLoc &Where, llvm::StringRef Tag,
             const llvm::Twine &Message) const;

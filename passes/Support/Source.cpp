@@ -43,9 +43,20 @@ SourceLine offload::sourceLine(const DebugLoc &Where, const Function &F) {
   return {F.getParent()->getSourceFileName(), 0};
 }
 
+static constexpr StringLiteral SymbolAttribute = "offload-symbol";
+
+StringRef offload::sourceSymbol(const Function &F) {
+  Attribute Original = F.getFnAttribute(SymbolAttribute);
+  return Original.isValid() ? Original.getValueAsString() : F.getName();
+}
+
+void offload::copySourceName(const Function &From, Function &To) {
+  To.addFnAttr(SymbolAttribute, sourceSymbol(From));
+}
+
 std::string offload::sourceName(const Function &F) {
   ItaniumPartialDemangler Demangler;
-  std::string Mangled = F.getName().str();
+  std::string Mangled = sourceSymbol(F).str();
   if (Demangler.partialDemangle(Mangled.c_str()) || !Demangler.isFunction())
     return Mangled;
   std::unique_ptr<char, void (*)(void *)> Name(

@@ -24,6 +24,12 @@ struct SourceLine {
 
 SourceLine sourceLine(const llvm::DebugLoc &Where, const llvm::Function &F);
 
+/// The function's symbol, or that of the user's function that it is a copy of.
+llvm::StringRef sourceSymbol(const llvm::Function &F);
+
+/// Makes To known by the name of From.
+void copySourceName(const llvm::Function &From, llvm::Function &To);
+
 /// The demangled name, without parameters.
 std::string sourceName(const llvm::Function &F);
 

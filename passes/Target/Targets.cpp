@@ -8,8 +8,10 @@ using namespace offload;
 
 ArrayRef<DeviceTarget> offload::deviceTargets() {
   static constexpr DeviceTarget All[] = {
-      {"ptx", "PTX", ".ptx", /*SeparatesTiles=*/false, emitPtx},
-      {"spirv", "SPIR-V", ".spv", /*SeparatesTiles=*/true, emitSpirv},
+      {"ptx", "PTX", ".ptx", /*SeparatesTiles=*/false, /*KeepsState=*/false,
+       emitPtx},
+      {"spirv", "SPIR-V", ".spv", /*SeparatesTiles=*/true, /*KeepsState=*/true,
+       emitSpirv},
   };
   return All;
 }

@@ -28,6 +28,9 @@ struct DeviceTarget {
   /// Whether it needs a second image without the tiled entries; see
   /// abi::ImageUntiled.
   bool SeparatesTiles;
+  /// Whether its back end keeps state from one module to the next, so that each
+  /// needs a process of its own.
+  bool KeepsState;
   /// Consumes the module. LLVM's back ends end the process on what they cannot
   /// handle, so this only runs in a Worker.
   llvm::Expected<std::string> (*Emit)(llvm::Module &, const Options &);

@@ -210,6 +210,16 @@ void offload::serveJobs() {
   while (receiveMessage(STDIN_FILENO,
                         {&Target, &IsUntiled, &IsStrict, &Opts.Libdevice,
                          &Opts.SpirvTranslator, &Bitcode})) {
+    // The worker has one thread, so it may fork. If the child dies, so does the
+    // worker, which is how the plugin hears of it.
+    bool Forks = findDeviceTarget(Target)->KeepsState;
+    if (pid_t Child = Forks ? fork() : 0) {
+      int Status = 0;
+      if (Child < 0 ||
+          sys::RetryAfterSignal(-1, waitpid, Child, &Status, 0) < 0 || Status)
+        return;
+      continue;
+    }
     prepareForJob();
     Opts.StrictFp = !IsStrict.empty();
     std::string Result;
@@ -219,5 +229,7 @@ void offload::serveJobs() {
     if (Failed)
       Result = toString(std::move(E));
     sendMessage(STDIN_FILENO, {flag(Failed), Result});
+    if (Forks)
+      _exit(0);
   }
 }

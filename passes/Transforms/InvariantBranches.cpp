@@ -65,6 +65,6 @@ Expected<bool> offload::dropDisabledCode(Scratch &U) {
                         RequireKind::RarePath);
     straighten(*Branch, Side, B);
   }
-  U.Speculated.HasRarePaths = true;
+  U.Speculated.HasRarePaths = U.Speculated.AssumesFlagsOff = true;
   return true;
 }

@@ -32,7 +32,8 @@ static std::optional<CheckKind> rareKind(const Instruction &I) {
   if (!Callee)
     return std::nullopt;
   StringRef Name = Callee->getName();
-  if (Call->doesNotReturn() || Name.starts_with("__ubsan_handle_"))
+  if (Call->doesNotReturn() || Name.starts_with("__ubsan_handle_") ||
+      Name == "MPI_Abort" || Name == "mpi_abort_")
     return CheckKind::Fatal;
   // Clang calls these only when a complex product came out as NaN.
   if (Name == "__muldc3" || Name == "__mulsc3")

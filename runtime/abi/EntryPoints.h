@@ -30,6 +30,14 @@ void __offload_resume(Frame *, Word Flush, Site *);
 /// Whether a function with one of libm's names is the user's own.
 Word __offload_is_replaced(const void *Function);
 
+/// Whether an OpenMP team's work should run as units, and not on its threads.
+Word __offload_replaces_team();
+
+/// Around each call of MPI, even while nothing is resident. The first makes its
+/// buffers current, or flushes.
+void __offload_before_message(Frame *, Message *, Site *);
+void __offload_after_message(Frame *, const Message *);
+
 /// \name Coherence
 /// @{
 
@@ -47,6 +55,9 @@ Window __offload_acquire_window(Frame *, const void *, Word Bytes, Word Mode,
 
 /// The same for reading a C string.
 void __offload_acquire_string(Frame *, const char *, Site *);
+
+/// The same for changing one of libstdc++'s strings, and its characters.
+void __offload_acquire_string_object(Frame *, const void *, Site *);
 
 /// The bytes were just allocated, or are about to die: drops any device copy.
 void __offload_forget(Frame *, const void *, Word Bytes);

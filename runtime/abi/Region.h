@@ -40,7 +40,7 @@ struct HostLoop {
 ///       run one iteration with its units;
 struct Pace {
   HostLoop *Loop;
-  Pace *Outer; ///< Of the host loop around it in the same function, or null.
+  Pace *Outer; ///< Of the host loop around it, or null.
   Word Trips;  ///< At most; zero if unknown.
   /// Nonzero until each unit whose size is not fixed has been reached.
   Word Untried;
@@ -54,7 +54,8 @@ struct Pace {
 /// Compiled code flushes before every call whose effects it does not know and
 /// in every landing pad. So when a region starts, or a frame is abandoned by
 /// longjmp or an exception, no frame of this thread holds anything on a device.
-/// A flushed frame may be used again.
+/// A flushed frame may be used again. The versions of the functions that a
+/// region calls share its frame.
 struct Frame {
   /// Nonzero while host memory may be stale or cached on a device. While it
   /// is zero, compiled code may skip every call of the coherence group below.
@@ -64,8 +65,23 @@ struct Frame {
   /// the innermost host loop here, or null.
   Pace *Driver;
   /// Since version 2: compiled code stores zero here before anything that may
-  /// unmap or protect memory.
-  Word KnowsPages;
+  /// run code that it cannot see, and clears KnowsPages before it frees memory.
+  Word Knows;
+};
+
+/// What the runtime has learned, and such code could make untrue.
+enum Knowledge : Word {
+  KnowsPages = 1,    ///< Which pages are readable.
+  KnowsRequests = 2, ///< The buffers of MPI's pending requests.
+};
+
+/// One call of an MPI function, on the stack.
+struct Message {
+  const void *Function;
+  const char *Name;
+  const Word *Arguments; ///< Pointers, and integers extended by their sign.
+  Word NumArguments;
+  const void *State; ///< The runtime's; starts null.
 };
 
 enum AccessMode : Word { ModeRead = 1, ModeWrite = 2 };
@@ -79,9 +95,10 @@ struct Window {
 /// State through which a library function may reach the user's code or data.
 enum LibraryUse : Word {
   UsesNothing,
-  UsesHeap,   ///< operator new: malloc and the new_handler.
-  UsesFile,   ///< A FILE; stdout if none is given.
-  UsesStream, ///< A std::ostream.
+  UsesHeap,      ///< operator new: malloc and the new_handler.
+  UsesFile,      ///< A FILE; stdout if none is given.
+  UsesStream,    ///< A std::ostream.
+  UsesGivenFile, ///< A FILE; all of them if none is given.
 };
 
 } // namespace offload::abi

@@ -149,8 +149,13 @@ Range rangeOf(const void *P, Word Bytes) {
   return !Why;
 }
 
+/// Sets the bit, and returns whether it was set.
+bool learn(Frame *F, Knowledge What) {
+  return std::exchange(F->Knows, F->Knows | What) & What;
+}
+
 /// Whether a peek can read \p R. Asking the system is slow, so the answer is
-/// kept until compiled code clears Frame::KnowsPages. Code of version 1 has
+/// kept until compiled code clears KnowsPages. Code of version 1 has
 /// that done only while something is resident, by its calls of the runtime.
 bool probe(Frame *F, Range R) {
   Address Page = alignDown(R.Begin, 4 * KiB);
@@ -158,13 +163,13 @@ bool probe(Frame *F, Range R) {
     return false;
   KeepThreadState Kept;
   if (stateOf(F).Source->Version < 2 && !F->Resident) {
-    F->KnowsPages = 0;
+    F->Knows &= ~KnowsPages;
     return isLongLived(R) || isReadable(R);
   }
   if (R.End - Page > 4 * KiB)
     return isReadable(R);
   auto &Pages = threadState().ReadablePages;
-  if (!std::exchange(F->KnowsPages, 1))
+  if (!learn(F, KnowsPages))
     Pages = {};
   Address &Slot = Pages[Page / (4 * KiB) % Pages.size()];
   if (Slot != Page && isReadable(R))
@@ -180,7 +185,7 @@ namespace offload::abi {
 void __offload_enter(Frame *F, Region *R) {
   stateOf(F) = {0, 0, R, nullptr, 0, 0};
   F->Driver = nullptr;
-  F->KnowsPages = 0;
+  F->Knows = 0;
   if (!FastPath::IsOpen.load(std::memory_order_acquire))
     enterSlowly(F);
 }
@@ -209,7 +214,7 @@ Word __offload_pace(Frame *F, Pace *Loop) {
 }
 
 void __offload_flush(Frame *F, Site *Where) {
-  F->KnowsPages = 0;
+  F->Knows &= ~KnowsPages;
   forHost(F, Where, [](ThreadState &T) { T.View.flush(); });
 }
 
@@ -228,6 +233,28 @@ Word __offload_is_replaced(const void *Function) {
   return isReplacedMath(Function);
 }
 
+Word __offload_replaces_team() {
+  KeepThreadState Kept;
+  return prefersUnitsToOpenMp();
+}
+
+void __offload_before_message(Frame *F, Message *Call, Site *Where) {
+  forHost(F, Where, [&](ThreadState &T) {
+    T.stopStopwatch();
+    if (!learn(F, KnowsRequests))
+      T.Mpi.forgetRequests();
+    if (T.Mpi.before(T.View, *Call))
+      return;
+    T.View.flush();
+    F->Knows = 0;
+  });
+}
+
+void __offload_after_message(Frame *, const Message *Call) {
+  KeepThreadState Kept;
+  threadState().Mpi.after(*Call);
+}
+
 void __offload_library_call(Frame *F, const void *Function, Word Use,
                             void *Stream, Site *Where) {
   if (KeepThreadState Kept; Use == UsesNothing && isInSystemLibrary(Function))
@@ -236,7 +263,7 @@ void __offload_library_call(Frame *F, const void *Function, Word Use,
     if (prepareLibraryCall(T.View, Function, Use, Stream))
       return;
     T.View.flush();
-    F->KnowsPages = 0;
+    F->Knows = 0;
   });
 }
 
@@ -260,15 +287,21 @@ void __offload_acquire_string(Frame *F, const char *P, Site *Where) {
   forHost(F, Where, [&](ThreadState &T) { readString(T.View, addressOf(P)); });
 }
 
+void __offload_acquire_string_object(Frame *F, const void *P, Site *Where) {
+  F->Knows &= ~KnowsPages;
+  forHost(F, Where,
+          [&](ThreadState &T) { writeStringObject(T.View, addressOf(P)); });
+}
+
 void __offload_forget(Frame *F, const void *P, Word Bytes) {
-  F->KnowsPages = 0;
+  F->Knows &= ~KnowsPages;
   forHost(F, nullptr,
           [&](ThreadState &T) { T.View.forget(rangeOf(P, Bytes)); });
 }
 
 void __offload_release(Frame *F, void *P, const void *Deallocator, Word Keep,
                        Site *Where) {
-  F->KnowsPages = 0;
+  F->Knows &= ~KnowsPages;
   forHost(F, Where,
           [&](ThreadState &T) { releaseBlock(T.View, P, Deallocator, Keep); });
 }
@@ -313,7 +346,7 @@ Word __offload_read_buffer(Frame *F, Site *Where) {
 }
 
 void __offload_close_buffer(Frame *F) {
-  F->KnowsPages = 0;
+  F->Knows &= ~KnowsPages;
   forHost(F, nullptr, [](ThreadState &T) { T.View.Passed.close(T.View); });
 }
 

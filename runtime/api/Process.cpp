@@ -48,7 +48,12 @@ static void writeReport() {
   if (Path.empty() || (IsForkedChild && !hasRegionsToReport()))
     return;
   if (Path == "1") {
-    std::fputs(reportAsTable().c_str(), stderr);
+    // In one piece, since the ranks share the stream.
+    std::string Table = reportAsTable();
+    if (settings().Ranks > 1)
+      Table.insert(0,
+                   "offload: rank " + std::to_string(settings().Rank) + "\n");
+    std::fputs(Table.c_str(), stderr);
     return;
   }
   if (IsForkedChild)

@@ -110,6 +110,22 @@ void readString(Coherence &View, Address Begin) {
   }
 }
 
+void writeStringObject(Coherence &View, Address Object) {
+  // libstdc++'s layout. A short string has its characters in the last 16 bytes.
+  struct {
+    Address Characters;
+    uint64_t Length, Capacity, Unused;
+  } String = {};
+  Range Whole = Range::sized(Object, sizeof String);
+  View.acquire(Whole, /*Write=*/true);
+  readUnchecked(&String, Whole);
+  // Before a constructor these are garbage, which costs only time.
+  if (!Whole.overlaps(Range::sized(String.Characters, 1)))
+    View.acquire(
+        Range::sized(String.Characters, saturatingAdd(String.Capacity, 1)),
+        /*Write=*/true);
+}
+
 void releaseBlock(Coherence &View, void *Block, const void *Deallocator,
                   bool Keep) {
   if (!Block)

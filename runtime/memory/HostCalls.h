@@ -20,6 +20,9 @@ void fillMemory(Coherence &View, Range R, uint8_t Byte);
 /// Makes a C string current on the host.
 void readString(Coherence &View, Address Begin);
 
+/// Before and after the library changes a std::string.
+void writeStringObject(Coherence &View, Address Object);
+
 /// Before a heap block is freed or, with \p Keep, moved.
 void releaseBlock(Coherence &View, void *Block, const void *Deallocator,
                   bool Keep);

@@ -9,9 +9,11 @@
 #include <cstdio>
 #include <cstdlib>
 #include <dlfcn.h>
+#include <fstream>
 #include <link.h>
 #include <new>
 #include <ostream>
+#include <sstream>
 #include <string_view>
 
 #ifdef __GLIBCXX__
@@ -35,19 +37,18 @@ static bool isSystemLibrary(std::string_view Path) {
                      });
 }
 
-static bool locate(const void *Symbol) {
+const char *libraryOf(const void *Symbol) {
   Dl_info Info;
 #ifdef __GLIBC__
   ElfW(Sym) *Entry = nullptr;
   if (!dladdr1(Symbol, &Info, reinterpret_cast<void **>(&Entry),
                RTLD_DL_SYMENT))
-    return false;
+    return "";
   // A program that is not position-independent takes the address of a stub.
   if (Entry && Entry->st_shndx == SHN_UNDEF && Info.dli_sname)
     Symbol = dlsym(RTLD_NEXT, Info.dli_sname);
 #endif
-  return dladdr(Symbol, &Info) && Info.dli_fname &&
-         isSystemLibrary(Info.dli_fname);
+  return dladdr(Symbol, &Info) && Info.dli_fname ? Info.dli_fname : "";
 }
 
 bool isInSystemLibrary(const void *Symbol) {
@@ -58,7 +59,7 @@ bool isInSystemLibrary(const void *Symbol) {
   static thread_local std::array<Verdict, 61> Recent;
   Verdict &Known = Recent[addressOf(Symbol) % Recent.size()];
   if (Known.Symbol != Symbol)
-    Known = {Symbol, locate(Symbol)};
+    Known = {Symbol, isSystemLibrary(libraryOf(Symbol))};
   return Known.IsSystem;
 }
 
@@ -84,6 +85,35 @@ static bool prepareFile([[maybe_unused]] Coherence &View,
 #endif
 }
 
+/// The other forms of operator new call these, which may have been replaced.
+static bool isHeapOfSystem() {
+  static const bool IsSystem = [] {
+    static constexpr const char *Names[] = {"malloc", "aligned_alloc", "_Znwm",
+                                            "_ZnwmSt11align_val_t"};
+    return std::all_of(std::begin(Names), std::end(Names),
+                       [](const char *Name) {
+                         return isInSystemLibrary(dlsym(RTLD_DEFAULT, Name));
+                       });
+  }();
+  return IsSystem && !std::get_new_handler();
+}
+
+/// pubsetbuf lends a stream one of the program's arrays. A file's put area is
+/// empty until its first output, so then nothing is known.
+[[maybe_unused]] static bool preparePutArea(Coherence &View,
+                                            std::streambuf &Buffer) {
+  struct Exposed : std::streambuf {
+    static Range putArea(std::streambuf &Of) {
+      return {addressOf((Of.*&Exposed::pbase)()),
+              addressOf((Of.*&Exposed::epptr)())};
+    }
+  };
+  Range Area = Exposed::putArea(Buffer);
+  // A file keeps one more character after it.
+  View.acquire({Area.Begin, Area.End + 1}, /*Write=*/true);
+  return !Area.empty();
+}
+
 static bool prepareStream([[maybe_unused]] Coherence &View,
                           [[maybe_unused]] std::ostream &Stream,
                           [[maybe_unused]] bool IsTied = false) {
@@ -101,23 +131,15 @@ static bool prepareStream([[maybe_unused]] Coherence &View,
   using Synchronized = __gnu_cxx::stdio_sync_filebuf<char>;
   if (typeid(*Buffer) == typeid(Synchronized))
     return prepareFile(View, static_cast<Synchronized *>(Buffer)->file());
-  return typeid(*Buffer) == typeid(__gnu_cxx::stdio_filebuf<char>);
+  if (typeid(*Buffer) == typeid(__gnu_cxx::stdio_filebuf<char>))
+    return true;
+  if (typeid(*Buffer) == typeid(std::filebuf) ||
+      typeid(*Buffer) == typeid(std::stringbuf))
+    return preparePutArea(View, *Buffer) && isHeapOfSystem();
+  return false;
 #else
   return false;
 #endif
-}
-
-/// The other forms of operator new call these, which may have been replaced.
-static bool isHeapOfSystem() {
-  static const bool IsSystem = [] {
-    static constexpr const char *Names[] = {"malloc", "aligned_alloc", "_Znwm",
-                                            "_ZnwmSt11align_val_t"};
-    return std::all_of(std::begin(Names), std::end(Names),
-                       [](const char *Name) {
-                         return isInSystemLibrary(dlsym(RTLD_DEFAULT, Name));
-                       });
-  }();
-  return IsSystem && !std::get_new_handler();
 }
 
 bool prepareLibraryCall(Coherence &View, const void *Function, abi::Word Use,
@@ -132,6 +154,8 @@ bool prepareLibraryCall(Coherence &View, const void *Function, abi::Word Use,
   case abi::UsesFile:
     return prepareFile(View,
                        Stream ? static_cast<std::FILE *>(Stream) : stdout);
+  case abi::UsesGivenFile:
+    return prepareFile(View, static_cast<std::FILE *>(Stream));
   case abi::UsesStream:
     return prepareStream(View, *static_cast<std::ostream *>(Stream));
   default:

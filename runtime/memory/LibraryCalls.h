@@ -14,6 +14,9 @@
 
 namespace offload::rt {
 
+/// The path of the loaded object that defines the symbol, or an empty string.
+const char *libraryOf(const void *Symbol);
+
 /// Whether the address lies in the C, C++ or OpenMP library, or in a well-known
 /// allocator. In a statically linked program, nothing is known to.
 bool isInSystemLibrary(const void *Symbol);

@@ -44,6 +44,12 @@ bool canStartAccelerators() {
   return HasSigns && !starter().HasBegun;
 }
 
+bool mayHaveAccelerators() {
+  if (const std::vector<Device *> *Started = accelerators())
+    return !Started->empty();
+  return canStartAccelerators() || starter().HasBegun;
+}
+
 void missAccelerator(double Seconds) {
   Starter &S = starter();
   std::unique_lock Lock(S.Mutex);

@@ -27,6 +27,9 @@ const std::vector<Device *> *accelerators();
 /// signs of a GPU or has a server to use. Loads nothing.
 bool canStartAccelerators();
 
+/// False once it is known that there will be none.
+bool mayHaveAccelerators();
+
 /// Notes that an accelerator would have saved \p Seconds. Once that adds up to
 /// a driver's start, one begins in the background; if this alone repays it, the
 /// call waits for it. A driver that was started with the program is paid for.

@@ -5,6 +5,7 @@
 #include "device/Devices.h"
 #include "launch/Split.h"
 #include "launch/Transaction.h"
+#include "policy/Accelerators.h"
 #include "support/Clock.h"
 #include "support/Trace.h"
 
@@ -103,6 +104,19 @@ static void stayOnHost(Execution &Run) {
     View.writeOnHost(Data->WrittenCells);
   }
   noteHostWork(Run.Region, *Run.Record.Where, threadMeter() - Before);
+}
+
+bool prefersUnitsToOpenMp() {
+  switch (settings().Choice) {
+  case Settings::Policy::Off:
+    return false;
+  case Settings::Policy::Named:
+    // With OFFLOAD_REQUIRE, the first unit says that there is no device.
+    return settings().Require || !namedDevices().Opened.empty();
+  case Settings::Policy::Automatic:
+    return settings().Verify || settings().Require || mayHaveAccelerators();
+  }
+  return false;
 }
 
 Error checkUnit(const abi::Unit &Unit) {

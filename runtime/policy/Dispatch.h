@@ -9,6 +9,7 @@
 #define OFFLOAD_RUNTIME_POLICY_DISPATCH_H
 
 #include "launch/Verify.h"
+#include "memory/Messages.h"
 #include "policy/Choice.h"
 
 namespace offload::rt {
@@ -17,6 +18,7 @@ namespace offload::rt {
 struct ThreadState {
   Coherence View;
   std::vector<std::unique_ptr<UnitMemo>> Memos; ///< By UnitRecord::Index.
+  Messages Mpi;
   MigrationState Trend;
   std::optional<Verification> Unverified;
   /// Pages that were readable, kept only while losing one would be noticed.
@@ -45,6 +47,10 @@ abi::Outcome runUnit(ThreadState &Thread, const RegionRun &Region,
 
 /// Why no execution of \p Unit will leave the host's one thread, if none will.
 Error checkUnit(const abi::Unit &Unit);
+
+/// False where units could only run on host threads. The program's own OpenMP
+/// threads do as well there, need no guard, and would compete with the pool.
+bool prefersUnitsToOpenMp();
 
 /// Records that the serial loops are about to run, and makes everything current
 /// for them. \p Tag, if not null, replaces the reason's own.

@@ -7,6 +7,7 @@
 #include "support/Text.h"
 
 #include <algorithm>
+#include <unistd.h>
 
 // NOLINTBEGIN(readability-identifier-naming)
 #pragma GCC visibility push(default)
@@ -32,6 +33,19 @@ std::optional<cpu_set_t> usableCpus() {
       CPU_SET(Id, &Mask);
   }
   return Mask;
+}
+
+unsigned shareOfCpus(unsigned Own, unsigned Ranks) {
+  if (Ranks < 2)
+    return Own;
+  // A launcher that binds its ranks gives them fewer CPUs than it has itself,
+  // though perhaps a whole socket each.
+  unsigned All = Own;
+  if (cpu_set_t Launchers;
+      !sched_getaffinity(getppid(), sizeof Launchers, &Launchers))
+    All = std::max<unsigned>(All, CPU_COUNT(&Launchers));
+  All = std::min(All, cpuQuota().value_or(All));
+  return std::clamp(All / Ranks, 1U, std::max(Own, 1U));
 }
 
 /// Version 2 of cgroups has "QUOTA PERIOD" in one file, and version 1 has a

@@ -17,6 +17,10 @@ std::optional<cpu_set_t> usableCpus();
 /// they set a quota. \p Root precedes every path that is read.
 std::optional<unsigned> cpuQuota(const std::string &Root = "");
 
+/// This process's part of \p Own CPUs, when \p Ranks processes of an MPI job
+/// run on the machine.
+unsigned shareOfCpus(unsigned Own, unsigned Ranks);
+
 } // namespace offload::rt
 
 #endif // OFFLOAD_RUNTIME_SUPPORT_CPUS_H

@@ -182,13 +182,31 @@ Settings Settings::read(FunctionRef<const char *(const char *)> Lookup) {
 
   // The launcher's own variable comes first: under Slurm, mpirun's ranks all
   // inherit the SLURM_LOCALID of its daemon.
-  for (const char *Name :
-       {"OMPI_COMM_WORLD_LOCAL_RANK", "MV2_COMM_WORLD_LOCAL_RANK",
-        "MPI_LOCALRANKID", "PALS_LOCAL_RANKID", "SLURM_LOCALID"})
-    if (uint64_t Rank; parse(Get(Name), Rank)) {
-      S.LocalRank = Rank;
-      break;
+  auto ReadFirst = [&](unsigned &Into,
+                       std::initializer_list<const char *> Names) {
+    for (const char *Name : Names) {
+      // Slurm writes "4(x2)" for two nodes with four tasks each.
+      std::string_view Text = Get(Name);
+      if (uint64_t Number;
+          parse(Text.substr(0, Text.find_first_of("(,")), Number)) {
+        Into = Number;
+        return;
+      }
     }
+  };
+  ReadFirst(S.LocalRank,
+            {"OMPI_COMM_WORLD_LOCAL_RANK", "MV2_COMM_WORLD_LOCAL_RANK",
+             "MPI_LOCALRANKID", "PALS_LOCAL_RANKID", "SLURM_LOCALID"});
+  ReadFirst(S.LocalRanks, {"OMPI_COMM_WORLD_LOCAL_SIZE",
+                           "MV2_COMM_WORLD_LOCAL_SIZE", "MPI_LOCALNRANKS",
+                           "PALS_LOCAL_SIZE", "SLURM_STEP_TASKS_PER_NODE"});
+  ReadFirst(S.Rank, {"OMPI_COMM_WORLD_RANK", "PMI_RANK", "SLURM_PROCID"});
+  ReadFirst(S.Ranks,
+            {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"});
+  for (std::string *Path : {&S.Report, &S.Trace})
+    if (S.Ranks > 1 && !Path->empty() && *Path != "1" &&
+        Path->rfind("/dev/", 0) != 0)
+      *Path += ".rank" + std::to_string(S.Rank);
   return S;
 }
 

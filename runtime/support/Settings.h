@@ -38,7 +38,10 @@ struct Settings {
   double RemoteTimeout = 10;
   /// Replaces DeviceInfo::WatchdogSeconds.
   std::optional<double> Watchdog;
-  unsigned LocalRank = 0;
+  /// What an MPI launcher says: this process among those on its machine, and
+  /// among all.
+  unsigned LocalRank = 0, LocalRanks = 1;
+  unsigned Rank = 0, Ranks = 1;
 
   /// One for each variable whose value was bad and has been ignored.
   std::vector<std::string> Complaints;

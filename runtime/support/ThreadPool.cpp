@@ -11,6 +11,7 @@
 
 #include "support/Clock.h"
 #include "support/Cpus.h"
+#include "support/Settings.h"
 #include "support/Text.h"
 #include "support/Thread.h"
 
@@ -40,6 +41,7 @@ unsigned hostThreads() {
       return std::min(N, Most);
     uint64_t Cpus = poolCpus() ? CPU_COUNT(&*poolCpus())
                                : std::thread::hardware_concurrency();
+    Cpus = shareOfCpus(Cpus, settings().LocalRanks);
     return std::clamp<uint64_t>(
         Cpus, 1, std::min<uint64_t>(cpuQuota().value_or(Most), Most));
   }();

@@ -33,7 +33,7 @@ def build(args, driver, output, *flags):
         *standard,
         f"-I{include}",
         f"-I{Path(__file__).parent}",
-        str(args.source),
+        *map(str, [args.source, *args.also]),
         *shlex.split(args.flags),
         *flags,
         "-lm",
@@ -109,6 +109,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
     add("source", type=Path)
+    add("--also", action="append", default=[], metavar="FILE", help="another source file")
     add("--built", nargs=2, metavar=("SERIAL", "OFFLOADED"), help="compare these instead")
     add("--build-only", action="store_true", help="leave both programs in the scratch folder")
     add("--under", default="", metavar="COMMAND", help="run the offloaded program under it")

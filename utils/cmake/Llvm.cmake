@@ -15,3 +15,7 @@ endif()
 
 find_program(OFFLOAD_CLANG clang
   PATHS ${LLVM_TOOLS_BINARY_DIR} NO_DEFAULT_PATH REQUIRED)
+
+# Without it, regions under -flto reach only their own file.
+find_program(OFFLOAD_LLD ld.lld PATHS ${LLVM_TOOLS_BINARY_DIR} NO_DEFAULT_PATH)
+find_program(OFFLOAD_FLANG flang PATHS ${LLVM_TOOLS_BINARY_DIR} NO_DEFAULT_PATH)

@@ -1,14 +1,17 @@
 //===- Coherence.cpp - Keep the host's view of memory current -------------===//
 
 #include "CodeGen/Host/Coherence.h"
+#include "CodeGen/Host/LibraryCalls.h"
 #include "Region/Instrumentation.h"
 #include "Region/KnownCalls.h"
 #include "Region/Markers.h"
 #include "Region/Regions.h"
-#include "Scratch/Scratch.h"
+#include "Region/Versions.h"
 #include "Support/Compat.h"
 #include "Support/Limits.h"
+#include "Support/Source.h"
 #include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/MDBuilder.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/Local.h"
@@ -28,10 +31,13 @@ struct Touch {
   Value *address() const { return Inst->getOperand(Operand); }
 };
 
+using LoopSet = SmallPtrSet<const Loop *, 16>;
+
 class Instrumenter {
 public:
-  explicit Instrumenter(HostFunction &H)
-      : H(H), RT(H.RT), F(H.F), Layout(F.getDataLayout()) {}
+  Instrumenter(HostFunction &H, CallTargets &Targets, const Remarks *Tell)
+      : H(H), Targets(Targets), Tell(Tell), RT(H.RT), F(H.F),
+        Layout(F.getDataLayout()) {}
   void run();
 
 private:
@@ -42,61 +48,45 @@ private:
     Value *Begin, *Bytes;
   };
 
-  bool holdsUnit(const Loop &L) const;
   bool isOurs(const CallBase &Call) const;
   bool isOpaque(const Instruction &I) const;
   bool needsCalls(Instruction &I);
-  bool mayBeShared(const Value *Pointer);
   SmallVector<Touch, 2> touchesOf(Instruction &I);
   bool hasTooManyRequests(Loop &L, ScalarEvolution &SE);
   void versionLoops();
   bool hoist(const Touch &Access, Loop &Outermost, LoopInfo &Loops,
              ScalarEvolution &SE);
-  void acquire(Instruction *Before, Instruction &For, Value *Begin,
-               Value *Bytes, bool Writes);
   void acquireThroughWindow(const Touch &Access, Instruction *Reset);
-  void instrumentCall(CallBase &Call, bool InLoop);
-  void instrumentIntrinsic(IntrinsicInst &Call);
-  void instrumentAllocation(CallBase &Call, CallKind Kind);
-  void flushOnUnwind(CallInst &Call);
+  void redirectCalls();
+  void forgetStack(ArrayRef<Instruction *> Exits);
   void surround(Instruction &Opaque, bool Flush);
 
   HostFunction &H;
+  CallTargets &Targets;
+  const Remarks *Tell;
   Runtime &RT;
   Function &F;
   const DataLayout &Layout;
-  DenseMap<const Value *, bool> Shared;
   SmallVector<Hoisted> Ranges;
-  BasicBlock *Cleanup = nullptr;
+  /// The program's own stack slots whose end no lifetime marker shows.
+  SmallPtrSet<const Value *, 8> Unmarked;
 };
 
 } // namespace
 
-bool Instrumenter::holdsUnit(const Loop &L) const {
-  return any_of(H.UnitEntries, [&](Function *Entry) {
-    return L.contains(cast<Instruction>(Entry->user_back()));
-  });
-}
-
-/// A unit reaches only memory whose address it was passed.
-bool Instrumenter::mayBeShared(const Value *Pointer) {
-  const Value *Object = getUnderlyingObject(Pointer, 0);
-  if (const auto *Global = dyn_cast<GlobalVariable>(Object))
-    return !Global->isConstant();
-  if (!isa<AllocaInst>(Object))
-    return Pointer->getType()->getPointerAddressSpace() == 0;
-  auto [Known, New] = Shared.try_emplace(Object);
-  if (New)
-    Known->second = !H.Own.contains(Object) && mayEscape(Object);
-  return Known->second;
+/// Adds the loops around the block.
+static void addLoopsOf(BasicBlock *Block, LoopInfo &Loops, LoopSet &Set) {
+  for (Loop *L = Loops.getLoopFor(Block); L && Set.insert(L).second;)
+    L = L->getParentLoop();
 }
 
 bool Instrumenter::isOurs(const CallBase &Call) const {
   Function *Callee = Call.getCalledFunction();
-  return Callee && (H.UnitEntries.contains(Callee) ||
+  return Callee && (H.UnitEntries.contains(Callee) || isVersion(*Callee) ||
                     is_contained({"__offload_serial_loop", "__offload_pace",
                                   "__offload_sample", "__offload_verify",
-                                  "__offload_flush"},
+                                  "__offload_flush", "__offload_acquire",
+                                  "__offload_replaces_team"},
                                  Callee->getName()));
 }
 
@@ -116,13 +106,13 @@ bool Instrumenter::needsCalls(Instruction &I) {
   if (I.isAtomic() || I.isVolatile())
     return true;
   if (isa<LoadInst, StoreInst>(I))
-    return mayBeShared(getLoadStorePointerOperand(&I));
+    return H.mayBeShared(getLoadStorePointerOperand(&I));
   auto *Call = dyn_cast<CallBase>(&I);
   if (!Call)
     return I.mayReadOrWriteMemory();
   if (I.isLifetimeStartOrEnd())
     return Call->getIntrinsicID() == Intrinsic::lifetime_end &&
-           mayBeShared(lifetimeObject(*Call));
+           H.mayBeShared(lifetimeObject(*Call));
   if (isOurs(*Call) ||
       (isa<IntrinsicInst>(Call) && Call->onlyAccessesInaccessibleMemory() &&
        !Call->doesNotReturn()))
@@ -134,8 +124,6 @@ bool Instrumenter::needsCalls(Instruction &I) {
            any_of(Call->args(),
                   [](Value *V) { return V->getType()->isPointerTy(); })));
 }
-
-static constexpr uint64_t SmallMove = 256;
 
 /// Empty unless the instruction is a plain access.
 SmallVector<Touch, 2> Instrumenter::touchesOf(Instruction &I) {
@@ -181,10 +169,14 @@ void Instrumenter::versionLoops() {
   Regions Found(F);
   DominatorTree Dominators(F);
   LoopInfo Loops(Dominators);
+  LoopSet WithUnits;
+  for (const UnitSite &Site : H.Units)
+    addLoopsOf(Site.Call->getParent(), Loops, WithUnits);
   SmallVector<Loop *> Chosen;
   for (Loop *L : Loops.getLoopsInPreorder())
     if (Found.contains(*L) && L->isLoopSimplifyForm() && L->isSafeToClone() &&
-        !holdsUnit(*L) && (Chosen.empty() || !Chosen.back()->contains(L)) &&
+        !WithUnits.contains(L) &&
+        (Chosen.empty() || !Chosen.back()->contains(L)) &&
         any_of(L->blocks(), [&](BasicBlock *Block) {
           return any_of(*Block, [&](Instruction &I) { return needsCalls(I); });
         }))
@@ -265,20 +257,6 @@ bool Instrumenter::hoist(const Touch &Access, Loop &Outermost, LoopInfo &Loops,
   return Before;
 }
 
-static abi::Word modeFor(bool Writes) {
-  return Writes ? abi::ModeRead | abi::ModeWrite : abi::ModeRead;
-}
-
-void Instrumenter::acquire(Instruction *Before, Instruction &For, Value *Begin,
-                           Value *Bytes, bool Writes) {
-  if (mayBeShared(Begin))
-    H.ifResident(Before, [&](IRBuilder<> &B) {
-      RT.call(B, "acquire",
-              {H.Frame, B.CreateFreeze(Begin), B.CreateFreeze(Bytes),
-               B.getInt64(modeFor(Writes)), RT.site(For.getDebugLoc(), F)});
-    });
-}
-
 /// Remembers, from Reset on, the widest range around the address that is
 /// current.
 void Instrumenter::acquireThroughWindow(const Touch &Access,
@@ -301,7 +279,7 @@ void Instrumenter::acquireThroughWindow(const Touch &Access,
       MDBuilder(F.getContext()).createUnlikelyBranchWeights()));
   Value *Window = RT.call(B, "acquire_window",
                           {H.Frame, Address, B.getInt64(Bytes),
-                           B.getInt64(modeFor(Access.Writes)),
+                           B.getInt64(HostFunction::modeFor(Access.Writes)),
                            RT.site(Access.Inst->getDebugLoc(), F)},
                           StructType::get(Word, Word));
   B.CreateStore(B.CreateExtractValue(Window, 0), Begin);
@@ -311,144 +289,69 @@ void Instrumenter::acquireThroughWindow(const Touch &Access,
                 Starts);
 }
 
-/// An exception that leaves the function must find everything written back.
-void Instrumenter::flushOnUnwind(CallInst &Call) {
-  if (!Cleanup) {
-    IRBuilder<> B(Cleanup = BasicBlock::Create(F.getContext(), "", &F));
-    if (!F.hasPersonalityFn())
-      F.setPersonalityFn(cast<Constant>(
-          RT.M.getOrInsertFunction("__gxx_personality_v0",
-                                   FunctionType::get(B.getInt32Ty(), true))
-              .getCallee()));
-    LandingPadInst *Pad =
-        B.CreateLandingPad(StructType::get(B.getPtrTy(), B.getInt32Ty()), 0);
-    Pad->setCleanup(true);
-    H.flush(B.CreateResume(Pad));
-  }
-  changeToInvokeAndSplitBasicBlock(&Call, Cleanup);
-}
-
-/// Where the program goes on when the instruction has completed.
-static Instruction *pointAfter(Instruction &I) {
-  auto *Invoke = dyn_cast<InvokeInst>(&I);
-  if (!Invoke)
-    return I.getNextNode();
-  return SplitBlockPredecessors(Invoke->getNormalDest(), Invoke->getParent(),
-                                "")
-      ->getTerminator();
-}
-
 /// Unknown code may protect pages, and its regions may leave mapped data on a
 /// device. Code that has already asked for its memory needs that flushed.
 void Instrumenter::surround(Instruction &Opaque, bool Flush) {
   IRBuilder<> B(&Opaque);
-  if (!H.Units.empty())
-    B.CreateStore(B.getInt64(0),
-                  H.inFrame(B, offsetof(abi::Frame, KnowsPages)));
+  Value *Knows = H.inFrame(B, offsetof(abi::Frame, Knows));
+  B.CreateStore(isOpaque(Opaque)
+                    ? B.getInt64(0)
+                    : B.CreateAnd(B.CreateLoad(B.getInt64Ty(), Knows),
+                                  ~abi::Word(abi::KnowsPages)),
+                Knows);
   if (!isOpaque(Opaque) ||
       isa_and_nonnull<UnreachableInst>(Opaque.getNextNode()))
     return;
   H.resume(pointAfter(Opaque), Opaque.getDebugLoc(), Flush);
 }
 
-/// A new block may sit where freed memory, still known to a device, used to be.
-void Instrumenter::instrumentAllocation(CallBase &Call, CallKind Kind) {
-  H.ifResident(pointAfter(Call), [&](IRBuilder<> &B) {
-    Value *Bytes = Call.getArgOperand(Kind == CallKind::Allocate ? 0 : 1);
-    if (Kind == CallKind::AllocateZeros)
-      Bytes = B.CreateMul(Bytes, Call.getArgOperand(0));
-    RT.call(B, "forget",
-            {H.Frame, &Call,
-             B.CreateSelect(B.CreateIsNull(&Call), B.getInt64(0), Bytes)});
-  });
+/// A version's stack is reused while its caller's data stays on a device.
+void Instrumenter::forgetStack(ArrayRef<Instruction *> Exits) {
+  SmallVector<std::pair<Value *, uint64_t>> Slots;
+  for (Argument &Parameter : F.args())
+    if (Parameter.hasByValAttr())
+      Slots.push_back(
+          {&Parameter, Parameter.getPassPointeeByValueCopySize(Layout)});
+  for (Instruction &I : F.getEntryBlock())
+    if (auto *Slot = dyn_cast<AllocaInst>(&I); Slot && Slot->isStaticAlloca() &&
+                                               H.mayBeShared(Slot) &&
+                                               Unmarked.contains(Slot))
+      Slots.push_back({Slot, *Slot->getAllocationSize(Layout)});
+  if (!Slots.empty())
+    for (Instruction *Exit : Exits)
+      H.ifResident(Exit, [&](IRBuilder<> &B) {
+        for (auto [Slot, Bytes] : Slots)
+          RT.call(B, "forget", {H.Frame, Slot, B.getInt64(Bytes)});
+      });
 }
 
-void Instrumenter::instrumentIntrinsic(IntrinsicInst &Call) {
-  H.ifResident(&Call, [&](IRBuilder<> &B) {
-    if (Call.getIntrinsicID() == Intrinsic::stackrestore) {
-      Value *Top = B.CreateStackSave();
-      RT.call(B, "forget",
-              {H.Frame, Top,
-               B.CreatePtrDiff(B.getInt8Ty(), Call.getArgOperand(0), Top)});
-    } else if (auto *Slot = dyn_cast<AllocaInst>(lifetimeObject(Call));
-               Slot && Slot->getAllocationSize(Layout)) {
-      RT.call(B, "forget",
-              {H.Frame, Slot, B.getInt64(*Slot->getAllocationSize(Layout))});
-    }
-  });
-}
-
-void Instrumenter::instrumentCall(CallBase &Call, bool InLoop) {
-  CallKind Kind = classifyCall(Call);
-  auto Argument = [&](unsigned Index) { return Call.getArgOperand(Index); };
-  auto Site = [&] { return RT.site(Call.getDebugLoc(), F); };
-  if (std::optional<LibraryCall> Named = asLibraryCall(Call))
-    H.ifResident(&Call, [&](IRBuilder<> &B) {
-      RT.call(B, "library_call",
-              {H.Frame, Named->Callee ? Named->Callee : RT.null(),
-               B.getInt64(Named->Use),
-               Named->Stream ? Named->Stream : RT.null(), Site()});
-    });
-  switch (Kind) {
-  case CallKind::Unknown:
-    return H.flush(&Call);
-  case CallKind::Harmless:
-    return instrumentIntrinsic(cast<IntrinsicInst>(Call));
-  case CallKind::Copy:
-  case CallKind::Fill: {
-    auto *Known = dyn_cast<ConstantInt>(Argument(2));
-    if (InLoop || !isa<CallInst>(Call) || !Call.use_empty() ||
-        !mayBeShared(Argument(0)) ||
-        (Known && Known->getZExtValue() <= SmallMove)) {
-      if (Kind == CallKind::Copy)
-        acquire(&Call, Call, Argument(1), Argument(2), false);
-      return acquire(&Call, Call, Argument(0), Argument(2), true);
-    }
-    Instruction *There = nullptr, *Here = nullptr;
-    IRBuilder<> B(&Call);
-    SplitBlockAndInsertIfThenElse(
-        B.CreateIsNotNull(B.CreateLoad(B.getInt64Ty(), H.Frame)),
-        Call.getIterator(), &There, &Here);
-    B.SetInsertPoint(There);
-    RT.call(B, Kind == CallKind::Copy ? "copy" : "fill",
-            {H.Frame, Argument(0), Argument(1), Argument(2), Site()});
-    return Call.moveBefore(*Here->getParent(), Here->getIterator());
-  }
-  case CallKind::Deallocate:
-  case CallKind::Reallocate:
-    H.ifResident(&Call, [&](IRBuilder<> &B) {
-      RT.call(B, "release",
-              {H.Frame, Argument(0), Call.getCalledOperand(),
-               B.getInt64(Kind == CallKind::Reallocate), Site()});
-    });
-    return;
-  case CallKind::Allocate:
-  case CallKind::AllocateZeros:
-  case CallKind::AllocateAligned:
-    instrumentAllocation(Call, Kind);
-    break;
-  default:
-    for (unsigned Index = 0; Index < Call.arg_size(); ++Index) {
-      PointerUse Use = pointerUse(Call, Index);
-      if (Use.Kind == PointerUse::String && mayBeShared(Argument(Index)))
-        H.ifResident(&Call, [&](IRBuilder<> &B) {
-          RT.call(B, "acquire_string", {H.Frame, Argument(Index), Site()});
-        });
-      else if (Use.Kind == PointerUse::Read || Use.Kind == PointerUse::Write)
-        acquire(&Call, Call, Argument(Index),
-                Use.LengthArgument < 0 ? RT.word(Use.Bytes)
-                                       : Argument(Use.LengthArgument),
-                Use.Kind == PointerUse::Write);
-    }
-  }
-  if (isa<CallInst>(Call) && !Call.doesNotThrow() &&
-      Call.getCalledFunction()->getName().starts_with("_Z"))
-    flushOnUnwind(cast<CallInst>(Call));
+/// Sends calls to versions, and explains those that still flush.
+void Instrumenter::redirectCalls() {
+  Regions Found(F);
+  SmallVector<CallBase *> Calls;
+  for (Instruction &I : instructions(F))
+    if (isa<CallBase>(I) && Found.contains(I.getParent()) &&
+        !H.Current.contains(I.getParent()) && isOpaque(I))
+      Calls.push_back(cast<CallBase>(&I));
+  DenseSet<std::pair<const DILocation *, const Value *>> Explained;
+  for (CallBase *Call : Calls)
+    if (!Targets.redirect(H, *Call) && Tell && !Call->doesNotReturn() &&
+        !isa<UnreachableInst>(Call->getParent()->getTerminator()) &&
+        Explained
+            .insert({inUserCode(Call->getDebugLoc()).get(),
+                     Call->getCalledFunction()})
+            .second)
+      explainFlush(*Call, H.S.Opts, *Tell);
 }
 
 void Instrumenter::run() {
   versionLoops();
+  redirectCalls();
   Regions Found(F);
+  for (Instruction &I : F.getEntryBlock())
+    if (isa<AllocaInst>(I) && none_of(I.users(), IsaPred<LifetimeIntrinsic>))
+      Unmarked.insert(&I);
+  SmallVector<CallBase *> Messages;
   // Each with the place where its outermost loop without units is entered.
   SmallVector<std::pair<Touch, Instruction *>> Accesses;
   SmallVector<std::pair<Instruction *, Instruction *>> Others;
@@ -459,6 +362,13 @@ void Instrumenter::run() {
     DominatorTree Dominators(F);
     LoopInfo Loops(Dominators);
     Evolution Of(F, Dominators, Loops);
+    // Loops in which what is on a device may change.
+    LoopSet Changing;
+    for (Instruction &I : instructions(F))
+      if (auto *Call = dyn_cast<CallBase>(&I))
+        if (Function *Callee = Call->getCalledFunction();
+            Callee && (H.UnitEntries.contains(Callee) || isVersion(*Callee)))
+          addLoopsOf(I.getParent(), Loops, Changing);
     for (BasicBlock &Block : F) {
       if (Block.isLandingPad() && Found.followsUnwinding(&Block))
         Pads.push_back(&Block);
@@ -466,7 +376,8 @@ void Instrumenter::run() {
         continue;
       Loop *Outermost = nullptr;
       for (Loop *L = Loops.getLoopFor(&Block);
-           L && L->getLoopPreheader() && Found.contains(*L) && !holdsUnit(*L);
+           L && L->getLoopPreheader() && Found.contains(*L) &&
+           !Changing.contains(L);
            L = L->getParentLoop())
         Outermost = L;
       Instruction *LoopEntry =
@@ -477,13 +388,17 @@ void Instrumenter::run() {
             (Call && is_contained({CallKind::Deallocate, CallKind::Reallocate},
                                   classifyCall(*Call))))
           Opaque.push_back({I, Outermost || H.Current.contains(&Block)});
+        if (Call && classifyCall(*Call) == CallKind::Message) {
+          Messages.push_back(Call);
+          continue;
+        }
         if (!needsCalls(*I))
           continue;
         SmallVector<Touch, 2> Touches = touchesOf(*I);
         if (Touches.empty())
           Others.push_back({I, LoopEntry});
         for (const Touch &Access : Touches)
-          if (mayBeShared(Access.address()) &&
+          if (H.mayBeShared(Access.address()) &&
               !(Outermost && hoist(Access, *Outermost, Loops, Of.SE)))
             Accesses.push_back({Access, LoopEntry});
       }
@@ -498,25 +413,32 @@ void Instrumenter::run() {
   // Before any request goes in front of the instructions that follow these.
   for (auto [I, HasAsked] : Opaque)
     surround(*I, HasAsked);
+  for (CallBase *Call : Messages)
+    instrumentMessage(H, *Call);
   for (auto [I, LoopEntry] : Others)
     if (auto *Call = dyn_cast<CallBase>(I))
-      instrumentCall(*Call, LoopEntry);
+      instrumentCall(H, *Call, LoopEntry);
     else
       H.flush(I);
   for (Hoisted &Range : Ranges)
-    acquire(Range.Before, *Range.Access.Inst, Range.Begin, Range.Bytes,
-            Range.Access.Writes);
+    H.acquire(Range.Before, Range.Access.Inst->getDebugLoc(), Range.Begin,
+              Range.Bytes, Range.Access.Writes);
   for (auto [Access, LoopEntry] : Accesses)
     if (LoopEntry)
       acquireThroughWindow(Access, LoopEntry);
     else
-      acquire(Access.Inst, *Access.Inst, Access.address(),
-              RT.word(Access.Bytes), Access.Writes);
+      H.acquire(Access.Inst, Access.Inst->getDebugLoc(), Access.address(),
+                RT.word(Access.Bytes), Access.Writes);
+  if (isVersion(F))
+    forgetStack(Found.Exits);
   for (Instruction *Call : concat<Instruction *>(Found.Enters, Found.Exits))
     H.lowerMarker(Call);
 }
 
-void offload::insertCoherence(HostFunction &H) { Instrumenter(H).run(); }
+void offload::insertCoherence(HostFunction &H, CallTargets &Targets,
+                              const Remarks *Tell) {
+  Instrumenter(H, Targets, Tell).run();
+}
 
 void offload::redirectControls(Runtime &RT) {
   for (CallBase *Call : controlCalls(RT.M)) {

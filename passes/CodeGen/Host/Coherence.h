@@ -3,13 +3,16 @@
 #ifndef OFFLOAD_PASSES_CODEGEN_HOST_COHERENCE_H
 #define OFFLOAD_PASSES_CODEGEN_HOST_COHERENCE_H
 
-#include "CodeGen/Host/HostFunction.h"
+#include "CodeGen/Host/CallTargets.h"
+#include "Support/Remarks.h"
 
 namespace offload {
 
 /// Makes the remaining code of the regions ask for the memory that it touches,
-/// and turns the markers into runtime calls.
-void insertCoherence(HostFunction &H);
+/// and turns the markers into runtime calls. Tell, if given, hears of the calls
+/// that flush.
+void insertCoherence(HostFunction &H, CallTargets &Targets,
+                     const Remarks *Tell);
 
 /// Sends offload_map and its kin to the runtime, in the whole module.
 void redirectControls(Runtime &RT);

@@ -3,6 +3,7 @@
 #include "CodeGen/Host/Dispatch.h"
 #include "CodeGen/Host/Unit.h"
 #include "Region/Markers.h"
+#include "Region/Versions.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 
 using namespace llvm;
@@ -69,7 +70,7 @@ UnitSite offload::dispatch(HostFunction &H, Loop &L, Scratch &U,
   SmallVector<Value *> Arguments{H.Frame, Results};
   append_range(Arguments, U.Origin.LiveIns);
   H.PaceLinks.push_back(
-      B.CreateStore(H.RT.null(), H.inFrame(B, offsetof(abi::Frame, Driver))));
+      B.CreateStore(H.OuterPace, H.inFrame(B, offsetof(abi::Frame, Driver))));
   CallInst *Outcome = B.CreateCall(&U.function(), Arguments);
   H.UnitEntries.insert(&U.function());
 
@@ -96,6 +97,8 @@ UnitSite offload::dispatch(HostFunction &H, Loop &L, Scratch &U,
 }
 
 void offload::markLastUnits(HostFunction &H) {
+  if (isVersion(H.F))
+    return;
   // The blocks from which a unit can be reached without leaving the region.
   SetVector<BasicBlock *> Earlier;
   for (const UnitSite &Site : H.Units)
@@ -105,6 +108,6 @@ void offload::markLastUnits(HostFunction &H) {
                 [](Instruction &I) { return markerKind(I) == Marker::Enter; }))
       Earlier.insert(pred_begin(Earlier[Next]), pred_end(Earlier[Next]));
   for (const UnitSite &Site : H.Units)
-    if (!Earlier.contains(Site.Done))
+    if (Site.Record && !Earlier.contains(Site.Done))
       addUnitFlag(*Site.Record, abi::UnitEndsRegion);
 }

@@ -111,3 +111,7 @@ void offload::explainPlan(const Plan &P, const Loop &Original,
         Original.getStartLoc(), "rare-path",
         "if an assert, throw or message fires, the serial loop runs instead");
 }
+
+bool offload::runsInParallel(const Plan &P) {
+  return roleOf(P, P.M.U.root()).starts_with("runs in parallel");
+}

@@ -12,6 +12,10 @@ namespace offload {
 void explainPlan(const Plan &P, const llvm::Loop &Original,
                  const Remarks &Tell);
 
+/// Whether the nest's outermost loop runs in parallel, and does not only drive
+/// launches.
+bool runsInParallel(const Plan &P);
+
 } // namespace offload
 
 #endif // OFFLOAD_PASSES_CODEGEN_HOST_EXPLAIN_H

@@ -2,6 +2,8 @@
 
 #include "CodeGen/Host/HostFunction.h"
 #include "Region/Markers.h"
+#include "Region/Versions.h"
+#include "Support/Compat.h"
 #include "Support/Source.h"
 #include "llvm/IR/MDBuilder.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
@@ -12,6 +14,13 @@ using namespace offload;
 HostFunction::HostFunction(Function &F, Session &S, Runtime &RT)
     : F(F), S(S), RT(RT) {
   IRBuilder<> B(&F.getEntryBlock(), F.getEntryBlock().begin());
+  CallPace = B.CreateAlloca(B.getPtrTy());
+  if (isVersion(F)) {
+    Own.insert(Frame = frameOf(F));
+    OuterPace = outerPaceOf(F);
+    return;
+  }
+  OuterPace = RT.null();
   Frame = B.CreateAlloca(ArrayType::get(B.getInt64Ty(), sizeof(abi::Frame) / 8),
                          nullptr, "offload.frame");
   B.SetInsertPointPastAllocas(&F);
@@ -34,6 +43,38 @@ void HostFunction::flush(Instruction *Before) {
   });
 }
 
+/// A unit reaches only memory whose address it was passed.
+bool HostFunction::mayBeShared(const Value *Pointer) {
+  const Value *Object = getUnderlyingObject(Pointer, 0);
+  if (const auto *Global = dyn_cast<GlobalVariable>(Object))
+    return !Global->isConstant();
+  if (Own.contains(Object))
+    return false;
+  if (!isa<AllocaInst>(Object))
+    return Pointer->getType()->getPointerAddressSpace() == 0;
+  auto [Known, New] = Escapes.try_emplace(Object);
+  if (New)
+    Known->second = mayEscape(Object);
+  return Known->second;
+}
+
+void HostFunction::acquire(Instruction *Before, const DebugLoc &Where,
+                           Value *Begin, Value *Bytes, bool Writes) {
+  if (mayBeShared(Begin))
+    ifResident(Before, [&](IRBuilder<> &B) {
+      RT.call(B, "acquire",
+              {Frame, B.CreateFreeze(Begin), B.CreateFreeze(Bytes),
+               B.getInt64(modeFor(Writes)), RT.site(Where, F)});
+    });
+}
+
+void HostFunction::addPacedCall(CallBase &Call, unsigned Standby,
+                                bool IsShort) {
+  Call.addFnAttr(Attribute::get(F.getContext(), PacedCall));
+  PaceLinks.push_back(IRBuilder<>(&Call).CreateStore(OuterPace, CallPace));
+  Units.push_back({&Call, nullptr, nullptr, Standby, IsShort});
+}
+
 void HostFunction::resume(Instruction *Before, const DebugLoc &Where,
                           bool Flush) {
   IRBuilder<> B(Before);
@@ -48,6 +89,11 @@ void HostFunction::resume(Instruction *Before, const DebugLoc &Where,
 }
 
 void HostFunction::lowerMarker(Instruction *Call) {
+  // A version runs in its caller's region.
+  if (isVersion(F)) {
+    Call->eraseFromParent();
+    return;
+  }
   IRBuilder<> B(Call);
   auto [File, Line] = sourceLine(Call->getDebugLoc(), F);
   if (markerKind(*Call) == Marker::Exit)

@@ -9,12 +9,12 @@
 
 namespace offload {
 
-/// Where a unit is tried.
+/// Where a unit is tried, or a function with units is called.
 struct UnitSite {
-  llvm::CallInst *Call;
-  llvm::BasicBlock *Done; ///< What follows if it ran.
-  llvm::GlobalVariable *Record = nullptr;
-  unsigned Standby = 0; ///< How many standby copies it is in.
+  llvm::CallBase *Call;
+  llvm::BasicBlock *Done;                 ///< What follows if it ran.
+  llvm::GlobalVariable *Record = nullptr; ///< Null for a function.
+  unsigned Standby = 0;                   ///< How many standby copies it is in.
   bool IsShort = false; ///< It has a few iterations, whatever the data.
 };
 
@@ -26,6 +26,21 @@ struct HostFunction {
   void ifResident(llvm::Instruction *Before,
                   llvm::function_ref<void(llvm::IRBuilder<> &)> Then);
   void flush(llvm::Instruction *Before);
+
+  /// Makes the bytes current on the host, for the code at Where.
+  void acquire(llvm::Instruction *Before, const llvm::DebugLoc &Where,
+               llvm::Value *Begin, llvm::Value *Bytes, bool Writes);
+  static abi::Word modeFor(bool Writes) {
+    return Writes ? abi::ModeRead | abi::ModeWrite : abi::ModeRead;
+  }
+
+  /// Whether a unit could reach the memory.
+  bool mayBeShared(const llvm::Value *Pointer);
+
+  /// Notes a call that will go to a version with units.
+  void addPacedCall(llvm::CallBase &Call, unsigned Standby, bool IsShort);
+  /// The attribute of such a call, and of its copies.
+  static constexpr llvm::StringLiteral PacedCall = "offload-paced";
 
   /// Takes note of what unknown code left on a device; see __offload_resume.
   void resume(llvm::Instruction *Before, const llvm::DebugLoc &Where,
@@ -42,16 +57,24 @@ struct HostFunction {
   llvm::Function &F;
   Session &S;
   Runtime &RT;
-  llvm::AllocaInst *Frame;
+  llvm::Value *Frame;
+  /// The abi::Pace of the host loop around the function's call, or null.
+  llvm::Value *OuterPace;
+  /// Holds the abi::Pace for the paced call that comes next.
+  llvm::AllocaInst *CallPace;
   /// Blocks that need no coherence calls: a unit's serial loops, and what runs
   /// only when nothing is on a device.
   BlockSet Current;
   llvm::SmallPtrSet<llvm::Function *, 8> UnitEntries;
   llvm::SmallVector<UnitSite> Units;
-  /// Stores of a pointer to the innermost abi::Pace around them. It is null
-  /// until paceLoop finds such a store in its loop.
+  /// Stores of a pointer to the innermost abi::Pace around them. It is
+  /// OuterPace until paceLoop finds such a store in its loop.
   llvm::SmallVector<llvm::StoreInst *> PaceLinks;
   llvm::SmallPtrSet<const llvm::Value *, 8> Own; ///< Stack slots that we added.
+  llvm::BasicBlock *Unwinding = nullptr; ///< A landing pad that only flushes.
+
+private:
+  llvm::DenseMap<const llvm::Value *, bool> Escapes;
 };
 
 } // namespace offload

@@ -20,6 +20,7 @@ public:
 
   void start(Value *Trips, StringRef Reason, unsigned Standby);
   void alternateWith(const LoopCopy &Plain);
+  Value *pace() const { return Pace; }
 
 private:
   Value *field(size_t Offset) {
@@ -49,14 +50,17 @@ static Value *emitTrips(Loop &L, ScalarEvolution &SE) {
 }
 
 /// Leaves what the user wrote: every unit gives way to its serial loop, and no
-/// inner loop is ever due.
-static void removeUnits(HostFunction &H, const LoopCopy &Copy) {
+/// inner loop is ever due. Calls go to the user's own functions while nothing
+/// is on a device, and otherwise to versions that Pace holds back.
+static void removeUnits(HostFunction &H, const LoopCopy &Copy, Value *Pace) {
   static_assert(abi::RunSerial == 0);
   SmallVector<WeakVH> Ours;
   for (BasicBlock *Block : Copy.Blocks)
     for (Instruction &I : *Block) {
       auto *Call = dyn_cast<CallInst>(&I);
       Value *Address = getLoadStorePointerOperand(&I);
+      if (Address == H.CallPace)
+        I.setOperand(0, Pace);
       if (Call ? H.UnitEntries.contains(Call->getCalledFunction())
                : Address && H.Own.contains(getUnderlyingObject(Address)))
         Ours.push_back(&I);
@@ -111,7 +115,7 @@ void Pacer::start(Value *Trips, StringRef Reason, unsigned Standby) {
                   /*Writable=*/true),
       Pace);
   H.PaceLinks.push_back(
-      B.CreateStore(H.RT.null(), field(offsetof(abi::Pace, Outer))));
+      B.CreateStore(H.OuterPace, field(offsetof(abi::Pace, Outer))));
   B.CreateStore(Trips, field(offsetof(abi::Pace, Trips)));
   B.CreateStore(B.getInt64(Untried), field(offsetof(abi::Pace, Untried)));
   for (size_t Word = offsetof(abi::Pace, Iterations) / 8; Word < Words; ++Word)
@@ -192,5 +196,5 @@ void offload::paceLoop(HostFunction &H, Loop &L, DominatorTree &Dominators,
   Pacer Rewriter(H, L);
   Rewriter.start(Trips, Reason, Standby);
   Rewriter.alternateWith(Plain);
-  removeUnits(H, Plain);
+  removeUnits(H, Plain, Rewriter.pace());
 }

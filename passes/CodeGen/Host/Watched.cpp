@@ -48,8 +48,10 @@ void offload::leaveSerial(Function &F, Function &Simplified, StringRef Tool,
       for (Instruction *Enter : Canonical.entersOf(L->getHeader()))
         Serial.push_back({Enter->getDebugLoc(), L->getStartLoc()});
   }
-  if (!canCallRuntime(F))
-    return eraseMarkers(F);
+  if (!canCallRuntime(F)) {
+    eraseMarkers(F);
+    return;
+  }
 
   // No branch is added, since coverage would count it. Other files may have
   // left mapped data on a device, so that is written back wherever they ran.
