@@ -13,7 +13,8 @@
 //         }
 //
 // An observer only tests the element. Whoever marks it checks that the test
-// gives the same for the old value and the mark.
+// gives the same for the old value and the mark. So an element that was found
+// equal to `level` stays so, and `depth[v] + 1` would be the same mark.
 //
 // A guard decides whether the store runs. Serially only the first visitor gets
 // in, and in parallel any or several may. That is the same if they all do the
@@ -27,9 +28,50 @@
 using namespace llvm;
 using namespace offload;
 
+/// Whether V loads an element of the array that, wherever At runs, an observer
+/// has found equal to an invariant.
+static bool isPinned(Value *V, Instruction &At, unsigned Array, Model &M) {
+  const Access *Load = M.accessOf(dyn_cast<Instruction>(V));
+  if (!Load || Load->Array != Array)
+    return false;
+  for (unsigned Each : M.Arrays[Array].Accesses) {
+    const Access &Other = M.Accesses[Each];
+    if (Other.Writes || !(Other.Offset == Load->Offset))
+      continue;
+    for (User *Use : Other.Inst->users()) {
+      auto *Test = dyn_cast<ICmpInst>(Use);
+      auto *Branch = Test && Test->isEquality() && Test->hasOneUse()
+                         ? dyn_cast<BranchInst>(Test->user_back())
+                         : nullptr;
+      if (!Branch || none_of(Test->operands(),
+                             [&](Value *Op) { return M.U.isInvariant(Op); }))
+        continue;
+      BasicBlockEdge Equal(
+          Branch->getParent(),
+          Branch->getSuccessor(Test->getPredicate() == CmpInst::ICMP_NE));
+      if (M.U.Dominators.dominates(Equal, At.getParent()))
+        return true;
+    }
+  }
+  return false;
+}
+
+/// Whether the value is the same in all iterations that reach At.
+static bool isUniform(Value *V, Instruction &At, unsigned Array, Model &M,
+                      unsigned Depth = 0) {
+  if (M.U.isInvariant(V) || isPinned(V, At, Array, M))
+    return true;
+  return Depth < 4 && isa<CastInst, BinaryOperator>(V) &&
+         all_of(
+             cast<User>(V)->operands(),
+             [&](Value *Operand) {
+               return isUniform(Operand, At, Array, M, Depth + 1);
+             });
+}
+
 /// Adds the conditions that V ends in. Fails if it has any other use, or meets
 /// anything but invariants on the way.
-static bool findTests(Instruction &V, Model &M,
+static bool findTests(Instruction &V, unsigned Array, Model &M,
                       SmallVectorImpl<Instruction *> &Tests) {
   if (V.getType()->isIntegerTy(1)) {
     Tests.push_back(&V);
@@ -37,11 +79,13 @@ static bool findTests(Instruction &V, Model &M,
   }
   return all_of(V.users(), [&](User *Use) {
     auto *I = cast<Instruction>(Use);
+    if (isPinned(&V, *I, Array, M))
+      return true;
     return isa<CastInst, CmpInst, BinaryOperator>(I) && !I->isIntDivRem() &&
            !I->getType()->isPointerTy() &&
            count_if(I->operands(),
                     [&](Value *Op) { return !M.U.isInvariant(Op); }) == 1 &&
-           findTests(*I, M, Tests);
+           findTests(*I, Array, M, Tests);
   });
 }
 
@@ -99,6 +143,8 @@ static bool isGuard(const Access &Read, Instruction &Test, const Access &Write,
       const Access *Other = M.accessOf(&I);
       if (Other == &Write)
         HasWrite = true;
+      else if (isPinned(&I, I, Write.Array, M))
+        continue;
       else if (Other ? !Other->Writes ||
                            !(elementOf(*Other, M) == elementOf(Write, M)) ||
                            !match(M, Other->Array, /*MayHaveGuard=*/false)
@@ -124,7 +170,9 @@ static std::optional<Privatization> match(Model &M, unsigned Index,
     return std::nullopt;
   // Aligned accesses of one size are the same element, or do not overlap.
   Value *Mark = Writes[0]->Inst->getOperand(0);
-  if (!M.U.isInvariant(Mark) || !all_of(A.Accesses, [&](unsigned Each) {
+  if (!(M.U.isInvariant(Mark) ||
+        (Writes.size() == 1 && isUniform(Mark, *Writes[0]->Inst, Index, M))) ||
+      !all_of(A.Accesses, [&](unsigned Each) {
         const Access &Use = M.Accesses[Each];
         return getLoadStoreType(Use.Inst) == Mark->getType() &&
                (!Use.Writes || Use.Inst->getOperand(0) == Mark) &&
@@ -141,10 +189,12 @@ static std::optional<Privatization> match(Model &M, unsigned Index,
   Result.Kind = Privatization::Marked;
   for (const Access *Read : Reads) {
     SmallVector<Instruction *, 2> Tests;
-    if (!findTests(*Read->Inst, M, Tests))
+    if (!findTests(*Read->Inst, Index, M, Tests))
       return std::nullopt;
     if (MayHaveGuard && Writes.size() == 1 && Tests.size() == 1 &&
         isGuard(*Read, *Tests[0], *Writes[0], M))
+      continue;
+    if (Tests.empty())
       continue;
     // Its store is meant to change the outcome, so claims have a better chance.
     if (any_of(Writes,

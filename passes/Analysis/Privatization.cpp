@@ -43,10 +43,29 @@ StringRef Privatization::name() const {
   llvm_unreachable("unknown kind of privatization");
 }
 
+/// As a stack does, whose first element or two are all that is sure to be set.
+static bool outgrowsFilling(Model &M, const Privatization &Priv) {
+  unsigned Filled = 0;
+  for (unsigned Each : Priv.Filling) {
+    if (!M.Symbols->isInvariant(M.Accesses[Each].Offset))
+      return false;
+    Filled += M.Accesses[Each].Bytes;
+  }
+  return any_of(Priv.Straying, [&](unsigned Each) {
+    const Access &Use = M.Accesses[Each];
+    int64_t Step = (Use.Offset - Use.Offset.constantTerm()).content();
+    return Use.Writes && Filled <= 2 * std::max<int64_t>(Use.Bytes, Step);
+  });
+}
+
 std::optional<Privatization> offload::asPrivate(Model &M, const Statement &Body,
                                                 unsigned Array) {
-  if (std::optional<Privatization> Found = asFilled(M, Body, Array))
-    return Found;
+  if (std::optional<Privatization> Found = asFilled(M, Body, Array)) {
+    std::optional<Privatization> Better;
+    if (outgrowsFilling(M, *Found))
+      Better = asStamped(M, Body, Array);
+    return Better ? Better : Found;
+  }
   if (std::optional<Privatization> Found = asRenamed(M, Body, Array))
     return Found;
   return asStamped(M, Body, Array);

@@ -45,6 +45,7 @@ private:
   SmallVector<Use, 0> Uses;
   std::map<Monomial, Polynomial, MonomialOrder> Symbolic; ///< By leading term.
   std::set<int64_t, std::greater<>> Constants;
+  std::set<int64_t> Declared; ///< Those that are the sizes of types.
 };
 
 } // namespace
@@ -61,6 +62,9 @@ void Delinearizer::collect(Value *V, const Polynomial &Scale, unsigned Depth) {
   Polynomial Stride = Scale;
   if (Depth > 12)
     return;
+  if (cast<Instruction>(V)->getMetadata(DeclaredRow))
+    Declared.insert(
+        cast<ConstantInt>(cast<Instruction>(V)->getOperand(1))->getSExtValue());
   if (match(V, m_AddLike(m_Value(Left), m_Value(Right))) ||
       match(V, m_Sub(m_Value(Left), m_Value(Right)))) {
     collect(Left, Scale, Depth + 1);
@@ -156,7 +160,10 @@ void Delinearizer::splitConstant(int64_t Stride, int64_t NextSmaller) {
     std::optional<int64_t> Most = extreme(Rest - Shift * Stride, Access, true);
     if (Least && Most && *Most + Access.Of->Bytes <= Stride)
       continue;
-    if ((Least && Most) || !NextSmaller || Stride < ShortestRow * NextSmaller)
+    // `p[i][d]` with `d < dimensions` is a row however short.
+    bool IsRow = Stride >= ShortestRow * NextSmaller ||
+                 (Declared.count(Stride) && !Symbols.hasVariant(Rest));
+    if ((Least && Most) || !NextSmaller || !IsRow)
       return;
     Fits = false;
   }

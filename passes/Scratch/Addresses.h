@@ -36,6 +36,10 @@ struct ValueSources {
   llvm::SmallVector<llvm::LoadInst *, 2> Loads;
 };
 
+/// Metadata on a multiplication in an offset: its constant is the size of a
+/// struct or an array, within which the smaller terms are meant to stay.
+constexpr llvm::StringLiteral DeclaredRow = "offload.row";
+
 /// The base of a lowered access: an invariant, a stack slot, or the conversion
 /// of a row pointer.
 inline llvm::Value *accessBase(const llvm::Instruction &Access) {

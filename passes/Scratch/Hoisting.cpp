@@ -55,6 +55,12 @@ bool VisibleWrites::maySweep(Value *Address, const Place &P) const {
          (P.Pointer != Base || P.Offset < Known->second);
 }
 
+void offload::requireApart(Scratch &U, Value *Input, Value *Output) {
+  IRBuilder<> B(U.prologue().getTerminator());
+  if (U.isInvariant(Output) && !isPrivate(Output))
+    RequireCall::create(B, B.CreateICmpNE(Input, Output), RequireKind::Apart);
+}
+
 bool offload::fitsInWord(Type *T) {
   return T->isPointerTy() || T->isFloatTy() || T->isDoubleTy() ||
          (T->isIntegerTy() && T->getIntegerBitWidth() <= 64);

@@ -49,6 +49,10 @@ private:
   llvm::DenseMap<llvm::Value *, int64_t> Reach; ///< From each base, in bytes.
 };
 
+/// The overlap test may let an output be the very same array as an input. A
+/// transform that moves a load of Input across a store to Output forbids that.
+void requireApart(Scratch &U, llvm::Value *Input, llvm::Value *Output);
+
 /// Whether kernels can take such a value as an argument.
 bool fitsInWord(llvm::Type *T);
 

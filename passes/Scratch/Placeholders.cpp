@@ -77,6 +77,8 @@ StringRef RequireCall::reason() const {
     return "rare-path";
   case RequireKind::Library:
     return "replaced-function";
+  case RequireKind::Apart:
+    return "overlapping-arrays";
   case RequireKind::Memory:
     return "out-of-memory";
   }

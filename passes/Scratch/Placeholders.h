@@ -85,6 +85,7 @@ enum class RequireKind {
   LoopStep, ///< A loop advances towards its bound, and does not wrap.
   RarePath, ///< No iteration takes a path that only the host can run.
   Library,  ///< A library function is in the state that kernels assume.
+  Apart,    ///< Two arrays are not one and the same.
   Memory,   ///< The host has room for a buffer.
 };
 

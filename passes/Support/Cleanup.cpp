@@ -14,6 +14,7 @@
 #include "llvm/Transforms/Scalar/SimplifyCFG.h"
 #include "llvm/Transforms/Scalar/TailRecursionElimination.h"
 #include "llvm/Transforms/Utils/LCSSA.h"
+#include "llvm/Transforms/Utils/Local.h"
 #include "llvm/Transforms/Utils/LoopSimplify.h"
 #include "llvm/Transforms/Utils/LowerSwitch.h"
 
@@ -65,6 +66,11 @@ void Cleanup::unrollMarkedLoops(Function &F) {
 
 void Cleanup::dropHints(Function &F) {
   run(F, LowerExpectIntrinsicPass(), LowerConstantIntrinsicsPass());
+}
+
+void Cleanup::foldBranches(Function &F) {
+  run(F, InstSimplifyPass());
+  removeUnreachableBlocks(F);
 }
 
 void Cleanup::eliminateTailCalls(Function &F) { run(F, TailCallElimPass()); }

@@ -35,6 +35,9 @@ public:
   /// Removes __builtin_expect and __builtin_constant_p.
   void dropHints(llvm::Function &F);
 
+  /// Removes what constant conditions rule out, and nothing else.
+  void foldBranches(llvm::Function &F);
+
   void eliminateTailCalls(llvm::Function &F);
   void scalarize(llvm::Function &F);
   void lowerSwitches(llvm::Function &F);

@@ -24,6 +24,9 @@ namespace offload {
 /// Whether LLVM's own SPIR-V back end is mature enough to use.
 constexpr bool HasSpirvBackEnd = LLVM_VERSION_MAJOR >= 22;
 
+/// Whether llvm.lifetime.start takes a size before its pointer.
+constexpr bool LifetimeHasSize = LLVM_VERSION_MAJOR < 22;
+
 #if LLVM_VERSION_MAJOR >= 22
 using TripleName = llvm::Triple;
 

@@ -5,6 +5,7 @@
 //
 //   for (i = 1; i < n; ++i) a[i] += a[i - 1];
 //   for (i = 1; i < n; ++i) if (a[i] > a[best]) best = i;
+//   for (i = 1; i < n; ++i) if (a[i] != out[k]) out[++k] = a[i];
 //
 //===----------------------------------------------------------------------===//
 
@@ -76,8 +77,10 @@ namespace {
 /// The same goes for a carried value and its magnitude.
 class KeyCarrier {
 public:
-  KeyCarrier(Scratch &U, PHINode &Position, Instruction &Load)
-      : U(U), Position(Position), Load(Load) {}
+  /// Store, if given, is the only one to the array, and follows the load.
+  KeyCarrier(Scratch &U, PHINode &Position, Instruction &Load,
+             StoreInst *Store = nullptr)
+      : U(U), Position(Position), Load(Load), Store(Store) {}
 
   bool run();
 
@@ -89,6 +92,7 @@ private:
   Scratch &U;
   PHINode &Position;
   Instruction &Load;
+  StoreInst *Store;
   DenseMap<Value *, Value *> Keys;
   SmallPtrSet<Value *, 8> Choices;
 };
@@ -135,6 +139,18 @@ Value *KeyCarrier::keyFor(Value *At) {
       return keyFor(Option);
     IRBuilder<> B(Use);
     Value *Address = addressFor(Load.getOperand(0), Option, B);
+    // The position must move exactly when the store runs, and to its element.
+    if (Store) {
+      Value *Stored = Store->getValueOperand();
+      bool IsThere = U.Evolution->getSCEV(Store->getPointerOperand()) ==
+                     U.Evolution->getSCEV(Address);
+      return IsThere && Choices.size() == 1 && Use->isTerminator() &&
+                     Use->getNumSuccessors() == 1 &&
+                     Use->getParent() == Store->getParent() &&
+                     Stored->getType() == Load.getType()
+                 ? Stored
+                 : nullptr;
+    }
     auto IsSame = [&](Instruction *I) {
       if (isa<CallInst>(Load))
         return isa<CallInst>(I) &&
@@ -191,6 +207,13 @@ bool KeyCarrier::run() {
     Key->setIncomingValue(0, Magnitude);
   }
   Key->setIncomingValue(1, NextKey);
+  // Each arm of a branch may load it for itself.
+  for (Instruction *I : U.body())
+    if (!Store && isa<LoadInst>(I) && isa<LoadInst>(Load) &&
+        I->getType() == Load.getType() && cast<LoadInst>(I)->isSimple() &&
+        U.Evolution->getSCEV(I->getOperand(0)) ==
+            U.Evolution->getSCEV(Load.getOperand(0)))
+      I->replaceAllUsesWith(Key);
   Load.replaceAllUsesWith(Key);
   return true;
 }
@@ -219,19 +242,37 @@ static PHINode *positionOf(Value *Address, Scratch &U) {
 
 Expected<bool> offload::carryLoadedValues(Scratch &U) {
   SmallVector<Instruction *> Body = U.body();
-  bool Changed = false, Stores = false;
+  bool Changed = false;
+  MapVector<Value *, SmallVector<StoreInst *, 1>> Stores; // By their base.
   for (Instruction *I : Body)
     if (auto *Store = dyn_cast<StoreInst>(I)) {
       Changed |= forwardStore(*Store, Body, U);
-      Stores = true;
+      Stores[baseOf(Store->getPointerOperand(), U)].push_back(Store);
     }
-  for (Instruction *I : Body)
-    if (auto *Load = dyn_cast<LoadInst>(I);
-        !Stores && Load && Load->isSimple() &&
-        Load->getType()->isSingleValueType() &&
-        U.layout().getTypeStoreSize(Load->getType()) <= 8)
-      if (PHINode *Position = positionOf(Load->getPointerOperand(), U))
-        Changed |= KeyCarrier(U, *Position, *Load).run();
+  auto Bases = make_first_range(Stores);
+  bool AreKnown = all_of(Bases, [&](Value *V) { return U.isInvariant(V); });
+  for (Instruction *I : Body) {
+    auto *Load = dyn_cast<LoadInst>(I);
+    if (!AreKnown || !Load || !Load->isSimple() || Load->use_empty() ||
+        !Load->getType()->isSingleValueType() ||
+        U.layout().getTypeStoreSize(Load->getType()) > 8)
+      continue;
+    PHINode *Position = positionOf(Load->getPointerOperand(), U);
+    Value *Base = Position ? baseOf(Load->getPointerOperand(), U) : nullptr;
+    if (!Base || (!Stores.empty() && (!U.isInvariant(Base) || isPrivate(Base))))
+      continue;
+    SmallVector<StoreInst *, 1> Own = Stores.lookup(Base);
+    if (!Own.empty() &&
+        (Own.size() > 1 || !Own[0]->isSimple() || !U.root().isInnermost() ||
+         !U.Dominators.dominates(Load, Own[0])))
+      continue;
+    if (!KeyCarrier(U, *Position, *Load, Own.empty() ? nullptr : Own[0]).run())
+      continue;
+    Changed = true;
+    for (Value *Output : Bases)
+      if (Own.empty())
+        requireApart(U, Base, Output);
+  }
   for (Instruction *I : Body)
     if (auto *Call = dyn_cast<IntrinsicInst>(I);
         Call &&

@@ -23,11 +23,21 @@ using namespace llvm;
 using namespace llvm::PatternMatch;
 using namespace offload;
 
+/// Whether the second block follows the first without any branch.
+static bool runTogether(BasicBlock *First, BasicBlock *Second) {
+  while (Second && Second != First) {
+    Second = Second->getSinglePredecessor();
+    if (Second && !Second->getSingleSuccessor())
+      return false;
+  }
+  return Second;
+}
+
 /// Whether the two add something to an element that the data selects. If the
 /// element also follows the counter, iterations hardly share it.
 static bool advances(Instruction &Load, Instruction &Store, Scratch &U) {
   if (!isa<LoadInst>(Load) || !isa<StoreInst>(Store) ||
-      Load.getParent() != Store.getParent() ||
+      !runTogether(Load.getParent(), Store.getParent()) ||
       accessOffset(Load) != accessOffset(Store) ||
       !match(Store.getOperand(0),
              m_CombineOr(m_c_Add(m_Specific(&Load), m_Value()),

@@ -16,8 +16,10 @@
 #include "Transforms/Transforms.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/PatternMatch.h"
 
 using namespace llvm;
+using namespace llvm::PatternMatch;
 using namespace offload;
 
 /// What the address is when every loop is in its first iteration, computed in
@@ -89,6 +91,12 @@ Expected<bool> offload::assumeEqualRows(Scratch &U) {
     for (LoadInst *Load : Loads)
       if (IsBegin(Load) && U.Dominators.dominates(Row, Load))
         Load->replaceAllUsesWith(Row);
+    for (User *Integer : End->users())
+      for (User *Size : Integer->users())
+        if (match(Size, m_Sub(m_PtrToInt(m_Specific(End)),
+                              m_PtrToInt(m_Specific(Row)))) &&
+            Size->getType() == Word)
+          Size->replaceAllUsesWith(Length);
     Value *Expected = B.CreateInBoundsPtrAdd(Row, Length);
     End->replaceAllUsesWith(Expected);
     B.SetInsertPoint(End->getNextNode());

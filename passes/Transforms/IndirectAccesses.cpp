@@ -5,8 +5,8 @@
 //
 // A pointer that is chosen among known objects carries a tag:
 //
-//   p = c ? a : b;  p[i] = 0;      ->      if (tag == 0) a[i] = 0; else b[i] =
-//   0;
+//   p = c ? a : b;  p[i] = 0;
+//   ->  if (tag == 0) a[i] = 0; else b[i] = 0;
 //
 // A pointer that went through an iteration's own memory is compared with the
 // objects that it may point into.
@@ -61,6 +61,8 @@ private:
   Value *at(Value *Base, Value *Offset, Instruction &Access);
   Value *distance(Value *Pointer, Value *Base);
   void findPivots();
+  Value *isOnStack(Value *Address);
+  Value *reachOf(Value *Base);
   void split(Instruction &Access, ArrayRef<Arm> Arms);
 
   Scratch &U;
@@ -70,7 +72,9 @@ private:
   SetVector<Value *> Tagged;           ///< A leaf's tag is its position here.
   DenseMap<Value *, Value *> Tags;
   std::map<Value *, DenseMap<Value *, Value *>> Rebased;
-  SetVector<Value *> Sources;     ///< Loads whose results have been followed.
+  SetVector<Value *> Sources; ///< Loads whose results have been followed.
+  DenseMap<Value *, Value *> Reaches;
+  Value *StackStart = nullptr;
   SmallVector<Value *, 2> Pivots; ///< In ascending order.
   std::map<std::pair<size_t, size_t>, Value *> Heaps;
 };
@@ -103,6 +107,19 @@ static Origins leavesOf(Value *Pointer, Scratch &U) {
   return Leaves;
 }
 
+/// A table of rows is copied whole, which one of buckets, with gaps, cannot be.
+static bool mayBeNull(LoadInst &Row) {
+  return any_of(Row.users(),
+                [](User *Use) {
+                  return isa<ICmpInst>(Use) &&
+                         any_of(Use->operands(), IsaPred<ConstantPointerNull>);
+                }) &&
+         none_of(Row.users(), [](User *Use) {
+           return isa<StoreInst>(Use) ||
+                  any_of(Use->users(), IsaPred<StoreInst>);
+         });
+}
+
 /// Whether the base is invariant, or a row from a table that is.
 bool AccessResolver::hasOneBase(Instruction &Access) {
   Value *Base = baseOf(getPointerOperand(&Access), U);
@@ -110,7 +127,8 @@ bool AccessResolver::hasOneBase(Instruction &Access) {
     return true;
   auto *Row = dyn_cast<LoadInst>(Base);
   return Row && !isPrivate(baseOf(Row->getPointerOperand(), U)) &&
-         hasOneBase(*Row) && !walksRaggedRow(*Row);
+         hasOneBase(*Row) && !walksRaggedRow(*Row) &&
+         (isa<StoreInst>(Access) || !mayBeNull(*Row));
 }
 
 /// The runtime cannot list rows whose lengths are data, and their hull may well
@@ -286,28 +304,60 @@ void AccessResolver::addHeapArms(Instruction &Access, Value *Source,
   size_t Class = (find(Sources, Source) - Sources.begin()) %
                  (MostArrays / (Pivots.size() + 1));
   Value *Address = distance(getPointerOperand(&Access), nullptr);
-  for (size_t Zone = 0; Zone <= Pivots.size(); ++Zone) {
-    Value *&Zero = Heaps[{Class, Zone}];
+  auto AddArm = [&](Value *When, std::pair<size_t, size_t> Key) {
+    Value *&Zero = Heaps[Key];
     if (!Zero)
       Zero = new FreezeInst(ConstantPointerNull::get(B.getPtrTy()), "heap",
                             U.prologue().getTerminator()->getIterator());
-    Arms.push_back({Zone < Pivots.size()
-                        ? B.CreateICmpULT(Address, Pivots[Zone])
-                        : nullptr,
-                    at(Zero, Address, Access)});
+    Arms.push_back({When, at(Zero, Address, Access)});
+  };
+  AddArm(isOnStack(Address), {MostArrays, 0});
+  for (size_t Zone = 0; Zone <= Pivots.size(); ++Zone)
+    AddArm(Zone < Pivots.size() ? B.CreateICmpULT(Address, Pivots[Zone])
+                                : nullptr,
+           {Class, Zone});
+}
+
+/// The stack is far from the heap, with unreadable memory in between. The
+/// region's frame is on it, below the objects of the callers.
+Value *AccessResolver::isOnStack(Value *Address) {
+  constexpr uint64_t BytesBelow = 1 << 16, BytesAbove = 1 << 23;
+  if (!StackStart) {
+    IRBuilder<> Host(U.prologue().getTerminator());
+    StackStart = Host.CreateSub(
+        Host.CreatePtrToInt(U.function().getArg(Scratch::FrameArgument),
+                            B.getInt64Ty()),
+        B.getInt64(BytesBelow));
   }
+  return B.CreateICmpULT(B.CreateSub(Address, StackStart),
+                         B.getInt64(BytesBelow + BytesAbove));
+}
+
+/// How far above a base an address counts as near it.
+Value *AccessResolver::reachOf(Value *Base) {
+  constexpr uint64_t NearBytes = 1 << 16;
+  Value *&Reach = Reaches[Base];
+  if (Reach)
+    return Reach;
+  IRBuilder<> Host(U.prologue().getTerminator());
+  Value *Start = Host.CreatePtrToInt(Base, B.getInt64Ty());
+  Reach = B.getInt64(NearBytes);
+  for (Value *Pivot : Pivots) { // Its own base is no obstacle.
+    Value *Room = Host.CreateSub(Host.CreateSub(Pivot, Start), B.getInt64(1));
+    Reach = Host.CreateBinaryIntrinsic(Intrinsic::umin, Reach, Room);
+  }
+  return Reach = Host.CreateFreeze(Reach);
 }
 
 SmallVector<Arm> AccessResolver::armsByAddress(Instruction &Access) {
-  constexpr uint64_t NearBytes = 1 << 16;
   Value *Pointer = getPointerOperand(&Access), *Source = nullptr;
   SmallVector<Arm> Arms;
-  SmallVector<Value *> Shared;
+  SmallSetVector<Value *, 4> Shared;
   for (Value *Origin : originsOf(Pointer)) {
     if (!U.isInvariant(Origin)) {
       Source = Source ? Source : Origin;
     } else if (!isPrivate(Origin)) {
-      Shared.push_back(Origin);
+      Shared.insert(Origin);
     } else {
       auto *Slot = dyn_cast<AllocaInst>(Origin);
       Value *Bytes = Slot ? B.getInt64(*Slot->getAllocationSize(U.layout()))
@@ -321,11 +371,19 @@ SmallVector<Arm> AccessResolver::armsByAddress(Instruction &Access) {
   // nearest keeps the windows small: one may be on the stack, and the rest not.
   if (isa<StoreInst>(Access))
     Source = nullptr;
+  // The heap's arrays serve all but static objects. Nodes may lead back to a
+  // static container, as those of a std::map do.
+  for (Value *Base : Source ? Shared.takeVector() : SmallVector<Value *, 4>()) {
+    if (auto *First = dyn_cast<LoadInst>(Base))
+      Base = stripOffsets(First->getPointerOperand(), U);
+    if (isa<Constant>(Base))
+      Shared.insert(Base);
+  }
   for (Value *Base : Shared) {
     Value *Offset = distance(Pointer, Base);
     bool IsLast = Base == Shared.back() && !Source;
     Arms.push_back(
-        {IsLast ? nullptr : B.CreateICmpULT(Offset, B.getInt64(NearBytes)),
+        {IsLast ? nullptr : B.CreateICmpULE(Offset, reachOf(Base)),
          B.Insert(GetElementPtrInst::Create(B.getInt8Ty(), Base, Offset))});
   }
   if (Source)

@@ -14,6 +14,8 @@
 
 #include "Region/KnownCalls.h"
 #include "Region/Markers.h"
+#include "Region/NamedCalls.h"
+#include "Region/ParallelSort.h"
 #include "Region/PointerChoices.h"
 #include "Scratch/Extract.h"
 #include "Scratch/Placeholders.h"
@@ -21,7 +23,6 @@
 #include "Support/Refusal.h"
 #include "Transforms/Devirtualization.h"
 #include "Transforms/Recursion.h"
-#include "Transforms/ReferenceCounts.h"
 #include "Transforms/Transforms.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Analysis/InlineCost.h"
@@ -79,7 +80,7 @@ static bool canInline(const Function &Callee, const Function &Into) {
     return split(F.getFnAttribute("target-features").getValueAsString(), ',');
   };
   return !Callee.isDeclaration() && !Callee.isInterposable() &&
-         !Callee.isVarArg() && !Callee.isPresplitCoroutine() &&
+         !Callee.isPresplitCoroutine() &&
          !Callee.hasFnAttribute(Attribute::Naked) &&
          Callee.getInstructionCount() <= limits::InlinedCallee &&
          all_of(Features(Callee),
@@ -198,7 +199,10 @@ bool Inliner::isSuitableTarget(Function &Target) {
   return all_of(instructions(*Found.Closed), [&](Instruction &I) {
     auto *Call = dyn_cast<CallInst>(&I);
     if (!Call || isa<IntrinsicInst, PlaceholderCall>(Call) ||
-        referenceCountStep(*Call) || isLoweredLibraryCall(*Call))
+        referenceCountStep(*Call) || isLoweredLibraryCall(*Call) ||
+        treeIteratorStep(*Call) ||
+        (Call->getType()->isX86_FP80Ty() &&
+         all_of(Call->args(), IsaPred<Constant>)))
       return true;
     auto Inner = Known.find(Call->getCalledFunction());
     return (Inner != Known.end() &&
@@ -239,7 +243,7 @@ bool Inliner::inlineCall(CallInst &Call) {
       return isSuitableTarget(Target);
     });
   if (Callee->isDeclaration() || Call.doesNotReturn() ||
-      referenceCountStep(Call) || isLoweredLibraryCall(Call))
+      isKnownOnlyAsCall(Call) || isLoweredLibraryCall(Call))
     return false;
   CallKind Kind = classifyCall(Call);
   bool IsOutermost = Call.getFunction() == &U.function();
@@ -299,9 +303,12 @@ Expected<bool> offload::inlineCallees(Scratch &U) {
       Traps.emplace_back(
           IRBuilder<>(&Block.front())
               .CreateIntrinsic(Intrinsic::trap, ArrayRef<Type *>(), {}));
+  if (dropParallelSorts(F))
+    U.S.Passes.foldBranches(F);
   if (!Inliner(U).inlineAll(F)) {
     for (Value *Trap : Traps)
-      cast<Instruction>(Trap)->eraseFromParent();
+      if (Trap)
+        cast<Instruction>(Trap)->eraseFromParent();
     return false;
   }
   if (F.getInstructionCount() > limits::Instructions)

@@ -107,8 +107,12 @@ Value *PointerLowering::offset(Value *Pointer) {
       Part = B.getInt64(U.layout().getStructLayout(Struct)->getElementOffset(
           cast<ConstantInt>(Part)->getZExtValue()));
     else if (uint64_t Size = Index.getSequentialElementStride(U.layout());
-             Size != 1)
+             Size != 1) {
       Part = Plain.CreateMul(Part, B.getInt64(Size), "", false, NoWrap);
+      if (isa<Instruction>(Part) && Index.getIndexedType()->isAggregateType())
+        cast<Instruction>(Part)->setMetadata(DeclaredRow,
+                                             MDNode::get(B.getContext(), {}));
+    }
     if (Sum == B.getInt64(0))
       Sum = Part;
     else if (Part != B.getInt64(0))

@@ -1,6 +1,7 @@
 //===- ReferenceCounts.cpp - Leave out the counting of shared pointers ----===//
 
 #include "Transforms/ReferenceCounts.h"
+#include "Region/NamedCalls.h"
 #include "Scratch/Placeholders.h"
 #include "Support/Refusal.h"
 #include "Transforms/Transforms.h"
@@ -9,12 +10,22 @@
 using namespace llvm;
 using namespace offload;
 
-int offload::referenceCountStep(const CallInst &Call) {
-  StringRef Name = Call.getCalledOperand()->getName();
-  if (!Name.starts_with("_ZNSt16_Sp_counted_baseI"))
-    return 0;
-  return int(Name.ends_with("15_M_add_ref_copyEv")) -
-         int(Name.ends_with("10_M_releaseEv"));
+/// The deepest loop of the outer nest that holds all the calls. With its checks
+/// in there, the loops around it stay perfectly nested.
+static Loop &itemLoop(ArrayRef<CallInst *> Calls, Scratch &U) {
+  Loop *Item = &U.root();
+  while (Item->getSubLoops().size() == 1) {
+    Loop *Child = Item->getSubLoops()[0];
+    if (Child->getExitingBlock() != Child->getHeader() ||
+        !U.Evolution->hasLoopInvariantBackedgeTakenCount(Child) ||
+        !all_of(Calls, [&](CallInst *Call) {
+          return Child->contains(Call) &&
+                 Call->getParent() != Child->getHeader();
+        }))
+      break;
+    Item = Child;
+  }
+  return *Item;
 }
 
 Expected<bool> offload::skipReferenceCounts(Scratch &U) {
@@ -28,7 +39,8 @@ Expected<bool> offload::skipReferenceCounts(Scratch &U) {
   IRBuilder<> B(&U.prologue(), U.prologue().begin());
   Type *Count = B.getInt32Ty();
   Value *Held = B.CreateAlloca(Count);
-  BasicBlock *Header = U.root().getHeader();
+  Loop &Item = itemLoop(Calls, U);
+  BasicBlock *Header = Item.getHeader();
   B.SetInsertPoint(Header, Header->getFirstInsertionPt());
   B.CreateStore(B.getInt32(0), Held);
   for (CallInst *Call : Calls) {
@@ -41,7 +53,7 @@ Expected<bool> offload::skipReferenceCounts(Scratch &U) {
       CheckCall::create(B, B.CreateIsNotNeg(Now), CheckKind::Assumed);
     Call->eraseFromParent();
   }
-  B.SetInsertPoint(U.root().getLoopLatch()->getTerminator());
+  B.SetInsertPoint(Item.getLoopLatch()->getTerminator());
   CheckCall::create(B, B.CreateIsNull(B.CreateLoad(Count, Held)),
                     CheckKind::Assumed);
   U.Speculated.SkipsReferenceCounts = U.Speculated.HasRarePaths = true;

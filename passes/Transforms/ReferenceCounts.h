@@ -19,9 +19,6 @@
 
 namespace offload {
 
-/// What the call adds to a reference count: 1, -1, or 0 for any other call.
-int referenceCountStep(const llvm::CallInst &Call);
-
 /// For a nest whose accesses each have one base.
 llvm::Error checkKeepsNoPointer(Scratch &U);
 

@@ -29,6 +29,9 @@ llvm::Error prepareScratch(Scratch &U);
 /// Whether lowerLibraryCalls will replace the call.
 bool isLoweredLibraryCall(const llvm::CallInst &Call);
 
+/// One if the call is `++` of a tree iterator, minus one for `--`, else zero.
+int treeIteratorStep(const llvm::CallInst &Call);
+
 /// Whether checkLegality accepts the instruction's call or order, whatever its
 /// types.
 bool canRunOnDevice(llvm::Instruction &I);

@@ -1,8 +1,9 @@
 //===- TripCounts.cpp - Give loops trip counts that the model can state ---===//
 //
 // The model knows a loop only by affine tests of its counter, and a pointer
-// only as a start plus a step. This brings two common forms into that shape:
-// steps that are not constant, and values that an inner loop leaves behind.
+// only as a start plus a step. This brings common forms into that shape: steps
+// that are not constant, loops that take two elements at a time, and values
+// that an inner loop leaves behind.
 //
 //===----------------------------------------------------------------------===//
 
@@ -10,8 +11,10 @@
 #include "Support/Compat.h"
 #include "Transforms/Transforms.h"
 #include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/PatternMatch.h"
 
 using namespace llvm;
+using namespace llvm::PatternMatch;
 using namespace offload;
 
 /// In `for (i = 0; i < n; i += step)`, iteration c has i = c * step, which is
@@ -95,6 +98,64 @@ static bool countSymbolicStep(Loop &L, Scratch &U) {
   return true;
 }
 
+/// In `while (p != end) { if (p + 1 == end) break; ...; p += 2; }`, as in
+/// std::minmax_element, either test alone might step over the end. Together
+/// they cannot, so each may as well be `<`.
+static bool orderPairedTests(Loop &L, Scratch &U) {
+  ScalarEvolution &SE = *U.Evolution;
+  SmallVector<BasicBlock *> Exiting;
+  L.getExitingBlocks(Exiting);
+  if (Exiting.size() != 2)
+    return false;
+  if (U.Dominators.dominates(Exiting[1], Exiting[0]))
+    std::swap(Exiting[0], Exiting[1]);
+  SmallVector<ICmpInst *, 2> Tests;
+  SmallVector<const SCEVAddRecExpr *, 2> Walks;
+  for (BasicBlock *Block : Exiting) {
+    auto *Branch = cast<BranchInst>(Block->getTerminator());
+    Value *Condition = Branch->getCondition();
+    bool Stays = L.contains(Branch->getSuccessor(0));
+    if (match(Condition, m_Not(m_Value(Condition))))
+      Stays = !Stays;
+    auto *Test = dyn_cast<ICmpInst>(Condition);
+    if (!Test || !Test->hasOneUse() ||
+        !Test->getOperand(0)->getType()->isPointerTy() ||
+        Test->getPredicate() != (Stays ? CmpInst::ICMP_NE : CmpInst::ICMP_EQ) ||
+        !U.isInvariant(Test->getOperand(1)) ||
+        !U.Dominators.dominates(Block, L.getLoopLatch()))
+      return false;
+    const auto *Walk =
+        dyn_cast<SCEVAddRecExpr>(SE.getSCEV(Test->getOperand(0)));
+    if (!Walk || Walk->getLoop() != &L || !Walk->isAffine())
+      return false;
+    Tests.push_back(Test);
+    Walks.push_back(Walk);
+  }
+  const auto *Gap = dyn_cast<SCEVConstant>(SE.getMinusSCEV(Walks[1], Walks[0]));
+  SCEVExpander Expander = makeExpander(SE);
+  Instruction *End = U.prologue().getTerminator();
+  if (!Gap || !Gap->getAPInt().isStrictlyPositive() ||
+      Walks[0]->getOperand(1) != SE.getAddExpr(Gap, Gap) ||
+      Tests[0]->getOperand(1) != Tests[1]->getOperand(1) ||
+      !Expander.isSafeToExpandAt(Walks[0]->getStart(), End))
+    return false;
+
+  IRBuilder<> B(End);
+  Value *Start = B.CreatePtrToInt(
+      Expander.expandCodeFor(Walks[0]->getStart(), nullptr, End),
+      B.getInt64Ty());
+  Value *Distance = B.CreateFreeze(B.CreateSub(
+      B.CreatePtrToInt(Tests[0]->getOperand(1), B.getInt64Ty()), Start));
+  Value *Lands = B.CreateIsNull(B.CreateURem(Distance, Gap->getValue()));
+  RequireCall::create(B, B.CreateAnd(Lands, B.CreateIsNotNeg(Distance)),
+                      RequireKind::LoopStep);
+  for (ICmpInst *Test : Tests)
+    Test->setPredicate(Test->getPredicate() == CmpInst::ICMP_NE
+                           ? CmpInst::ICMP_ULT
+                           : CmpInst::ICMP_UGE);
+  return true;
+}
+
 /// With `*out++` in an inner loop, the outer loop's pointer advances by a
 /// closed form, and so becomes an induction variable too.
 static bool closeExitValues(Loop &L, Scratch &U) {
@@ -133,7 +194,7 @@ Expected<bool> offload::simplifyTripCounts(Scratch &U) {
   bool Changed = false;
   SmallVector<Loop *, 4> Nest = U.Loops.getLoopsInPreorder();
   for (Loop *L : reverse(Nest)) {
-    if (countSymbolicStep(*L, U)) {
+    if (countSymbolicStep(*L, U) || orderPairedTests(*L, U)) {
       U.Evolution->forgetLoop(&U.root());
       Changed = true;
     }

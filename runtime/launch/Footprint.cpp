@@ -341,7 +341,16 @@ void Builder::addSlack(const Windows &Learned) {
     Range Window = Result.Windows[A];
     if (!(Info.Flags & ArrayChecked) || Window.empty())
       continue;
+    // A kernel that follows pointers finds one more level with each attempt.
+    // Their nodes are mostly near each other, and in no array of their own.
+    auto FollowsPointers = [&](size_t I) {
+      return (U.Arrays[I].Flags & (ArrayChecked | ArrayWritten)) ==
+                 ArrayChecked &&
+             !C.Bases[I];
+    };
     uint64_t Slack = Learned.slack(A, Window.size());
+    if (FollowsPointers(A) && Slack)
+      Slack = 4 * Slack + 64 * KiB;
     Range Wide{Window.Begin - std::min(Slack, Window.Begin),
                Window.End + Slack};
     if (Address Base = C.Bases[A]; Base <= Window.Begin)
@@ -350,7 +359,8 @@ void Builder::addSlack(const Windows &Learned) {
     // would be harmless.
     for (size_t B = 0; B < Arrays.size(); ++B) {
       const Extent &Other = Arrays[B].All;
-      if (A == B || mayAlias(A, B))
+      if (A == B || mayAlias(A, B) ||
+          (FollowsPointers(A) && !(U.Arrays[B].Flags & ArrayWritten)))
         continue;
       Wide = Wide & Other.Solid.gapAround(Window);
       for (const StridedRange &Runs : Other.Strided)
@@ -358,8 +368,9 @@ void Builder::addSlack(const Windows &Learned) {
     }
     if (Range Above{Window.End, Wide.End}; !isReadable(Above))
       Wide.End = readablePrefix(Above).End;
-    if (!isReadable(Range{Wide.Begin, Window.Begin}))
-      Wide.Begin = std::max(Wide.Begin, alignDown(Window.Begin, 4 * KiB));
+    for (Address Page = alignDown(Window.Begin, 4 * KiB);
+         Wide.Begin < Page && !isReadable(Range{Wide.Begin, Window.Begin});)
+      Wide.Begin = Page - alignDown((Page - Wide.Begin) / 2, 4 * KiB);
     Word Granule = std::max<Word>(Info.Granule, 1);
     setWindow(A, {Window.Begin - alignDown(Window.Begin - Wide.Begin, Granule),
                   Window.End + alignDown(Wide.End - Window.End, Granule)});

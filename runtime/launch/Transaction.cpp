@@ -164,6 +164,10 @@ Error runWhole(Execution &Run, Device &On, bool Eager) {
     return *Outcome;
   Windows &Learned = Run.Memo.Learned;
   Learned.expireFor(Run.Call);
+  // Verification compares whole windows, and one from another execution may
+  // reach past the array into memory that the runtime itself changes.
+  if (Run.View.Log)
+    Learned.clear();
   bool Inherited = !Learned.empty(), Evicted = false;
   uint32_t Failures = 0;
   for (unsigned Attempts = 1;; ++Attempts) {
