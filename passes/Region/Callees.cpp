@@ -4,6 +4,8 @@
 #include "Region/Instrumentation.h"
 #include "Region/KnownCalls.h"
 #include "Region/Markers.h"
+#include "Region/NamedCalls.h"
+#include "Region/ParallelSort.h"
 #include "Region/Simplify.h"
 #include "Support/Limits.h"
 #include "Support/Source.h"
@@ -141,6 +143,10 @@ const CalleeBody *Callees::bodyOf(Function &F) {
     return Body.Code ? &Body : nullptr;
 
   Function *Copy = privateCopy(Source);
+  addParallelSort(F, *Copy, [&](Function &Less) {
+    const CalleeBody *Found = bodyOf(Less);
+    return Found && Found->IsInlinable ? Found->Code : nullptr;
+  });
   // Its regions become part of the caller's.
   Body.HasRegions = eraseMarkers(*Copy);
   S.Passes.simplify(*Copy);
@@ -181,7 +187,7 @@ const CalleeBody *Callees::inlinableCallee(CallBase &Call) {
   Function *Callee = Call.getCalledFunction();
   if (!Callee || Callee->isDeclaration() || Callee == Call.getFunction() ||
       Call.doesNotReturn() || markerKind(Call) != Marker::None ||
-      classifyCall(Call) != CallKind::Unknown ||
+      isKnownOnlyAsCall(Call) || classifyCall(Call) != CallKind::Unknown ||
       !hasFeaturesOf(*Callee, *Call.getFunction()))
     return nullptr;
   const CalleeBody *Body = bodyOf(*Callee);

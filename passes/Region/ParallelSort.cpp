@@ -411,6 +411,7 @@ void offload::addParallelSort(Function &Original, Function &Copy,
   for (Instruction &I : instructions(*Sort)) {
     I.setDebugLoc({});
     I.dropDbgRecords();
+    I.setMetadata(LLVMContext::MD_DIAssignID, nullptr);
   }
 
   BasicBlock &Entry = Copy.getEntryBlock();

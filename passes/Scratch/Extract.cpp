@@ -163,6 +163,7 @@ static Function *copy(Loop &L, DominatorTree &HostDominators,
   for (BasicBlock &Block : *F)
     for (Instruction &I : Block) {
       I.dropDbgRecords();
+      I.setMetadata(LLVMContext::MD_DIAssignID, nullptr);
       I.dropUnknownNonDebugMetadata({LLVMContext::MD_loop});
       for (Use &Operand : I.operands())
         if (Value *Copy = Map.lookup(Operand))

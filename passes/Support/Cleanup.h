@@ -1,4 +1,9 @@
 //===- Cleanup.h - LLVM's own passes, run on one function -----------------===//
+//
+// Inlining and each transform leave code that only LLVM's passes make plain
+// again. The plugin runs before the optimiser, so it calls them itself.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef OFFLOAD_PASSES_SUPPORT_CLEANUP_H
 #define OFFLOAD_PASSES_SUPPORT_CLEANUP_H

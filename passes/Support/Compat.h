@@ -1,4 +1,8 @@
 //===- Compat.h - What differs between LLVM 19 and 22 ---------------------===//
+//
+// The only place that tests LLVM's version. Other code uses these names.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef OFFLOAD_PASSES_SUPPORT_COMPAT_H
 #define OFFLOAD_PASSES_SUPPORT_COMPAT_H

@@ -1,4 +1,9 @@
 //===- Math.h - The part of libm that devices have ------------------------===//
+//
+// A libm function has many spellings: `sinf`, `sin`, `llvm.sin.f32`. Kernels
+// call one target-neutral form, which each target maps to its own library.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef OFFLOAD_PASSES_SUPPORT_MATH_H
 #define OFFLOAD_PASSES_SUPPORT_MATH_H

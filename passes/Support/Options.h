@@ -1,4 +1,9 @@
 //===- Options.h - The plugin's command-line options ----------------------===//
+//
+// The `-mllvm -offload-...` flags, read once for each module.
+// docs/reference.md describes them.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef OFFLOAD_PASSES_SUPPORT_OPTIONS_H
 #define OFFLOAD_PASSES_SUPPORT_OPTIONS_H

@@ -1,4 +1,9 @@
 //===- Refusal.h - The error that leaves a loop serial --------------------===//
+//
+// A stage that cannot handle a nest returns `refuse(Reason, ...)`. The pipeline
+// turns that into a remark and a line in the report, and tries the inner loops.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef OFFLOAD_PASSES_SUPPORT_REFUSAL_H
 #define OFFLOAD_PASSES_SUPPORT_REFUSAL_H

@@ -1,4 +1,9 @@
 //===- Remarks.h - Everything that the plugin tells the user --------------===//
+//
+// What the user is told about each loop, as LLVM's optimisation remarks and
+// diagnostics. They point into the user's code, not into system headers.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef OFFLOAD_PASSES_SUPPORT_REMARKS_H
 #define OFFLOAD_PASSES_SUPPORT_REMARKS_H

@@ -1,4 +1,8 @@
 //===- Session.h - What every stage is given ------------------------------===//
+//
+// The state that all stages share while one module is compiled.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef OFFLOAD_PASSES_SUPPORT_SESSION_H
 #define OFFLOAD_PASSES_SUPPORT_SESSION_H

@@ -1,4 +1,9 @@
 //===- Source.h - Places and names as the user wrote them -----------------===//
+//
+// After inlining, IR has mangled names and locations in headers. Remarks and
+// reports need the variables and lines that the user knows.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef OFFLOAD_PASSES_SUPPORT_SOURCE_H
 #define OFFLOAD_PASSES_SUPPORT_SOURCE_H

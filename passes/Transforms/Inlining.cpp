@@ -133,6 +133,7 @@ Function *Inliner::copyOf(Function &Callee) {
   Copy->setPersonalityFn(nullptr);
   for (Instruction &I : instructions(*Copy)) {
     I.dropDbgRecords();
+    I.setMetadata(LLVMContext::MD_DIAssignID, nullptr);
     I.dropUnknownNonDebugMetadata({LLVMContext::MD_loop});
   }
   for (Argument &Formal : Copy->args())

@@ -12,6 +12,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Region/Callees.h"
 #include "Region/KnownCalls.h"
 #include "Scratch/Hoisting.h"
 #include "Scratch/Placeholders.h"
@@ -53,12 +54,15 @@ static bool isSelfContained(const GlobalVariable &Guard,
   auto IsInside = [&](Value *V) {
     return is_contained(Arm, cast<Instruction>(V)->getParent());
   };
+  auto IsInsideOrMarker = [&](Value *V) {
+    return IsInside(V) || cast<Instruction>(V)->isLifetimeStartOrEnd();
+  };
   auto IsHarmless = [&](Instruction &I) {
     if (any_of(I.operands(),
                [&](Value *V) {
                  return isa<Argument>(V) ||
                         (isa<AllocaInst>(V)
-                             ? !all_of(V->users(), IsInside)
+                             ? !all_of(V->users(), IsInsideOrMarker)
                              : isa<Instruction>(V) && !IsInside(V));
                }) ||
         !all_of(I.users(), IsInside))
@@ -73,13 +77,17 @@ static bool isSelfContained(const GlobalVariable &Guard,
     auto *Call = dyn_cast<CallInst>(&I);
     if (!Call)
       return !I.mayReadOrWriteMemory();
+    // A destructor of the user's would show that the object had been built.
+    if (Call->getCalledOperand()->getName() == "__cxa_atexit") {
+      auto *Destructor = dyn_cast<Function>(Call->getArgOperand(0));
+      return Destructor && isStandardLibrary(*Destructor);
+    }
     return !isa<PlaceholderCall>(Call) &&
            (is_contained({CallKind::Math, CallKind::Harmless,
                           CallKind::Allocate, CallKind::Deallocate},
                          classifyCall(*Call)) ||
-            is_contained(
-                {"__cxa_guard_acquire", "__cxa_guard_release", "__cxa_atexit"},
-                Call->getCalledOperand()->getName()) ||
+            is_contained({"__cxa_guard_acquire", "__cxa_guard_release"},
+                         Call->getCalledOperand()->getName()) ||
             (Call->getCalledOperand()->getName().contains("__throw_") &&
              Call->doesNotReturn()));
   };

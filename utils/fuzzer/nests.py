@@ -23,6 +23,7 @@ class Scope:
     table_size: Index
     is_dense: bool
     is_mapped: bool
+    rewritten_share: float = 0  # Of the loops that need a transform.
     names: int = 0
     callees: list[Statement] = field(default_factory=list)
 

@@ -8,6 +8,7 @@ from .dense import DenseNest
 from .driver import MODES, Conditions, call_of
 from .model import CALLS, SIZE_NAMES, Array, Index, Program, Statement, block, fixed
 from .nests import CELL, Nest, Scope, as_word
+from .rewrites import Rewritten
 from .shapes import Shape, ShortNest
 
 TYPES = ["uint32_t"] * 4 + ["double"] * 2 + ["uint8_t", "uint16_t", "uint64_t", "float", CELL]
@@ -156,7 +157,9 @@ def sequence(scope: Scope, count: int, may_repeat: bool) -> list[Statement]:
     body: list[Statement] = []
     is_varied = may_repeat and not scope.is_dense
     for _ in range(count):
-        if is_varied and scope.chance(0.22):
+        if not scope.is_dense and scope.chance(scope.rewritten_share):
+            body += Rewritten(scope).generate()
+        elif is_varied and scope.chance(0.22):
             body += Shape(scope).generate()
         elif is_varied and scope.chance(0.07):
             body += long_time_loop(scope)
@@ -178,7 +181,7 @@ def sequence(scope: Scope, count: int, may_repeat: bool) -> list[Statement]:
     return body
 
 
-def generate(seed: int, is_dense: bool) -> Program:
+def generate(seed: int, is_dense: bool, is_rewritten: bool = False) -> Program:
     random = Random(seed)
     calls = [draw_sizes(random, call, is_dense) for call in range(CALLS)]
     in_struct = random.random() < 0.2
@@ -197,6 +200,7 @@ def generate(seed: int, is_dense: bool) -> Program:
     scope = Scope(
         random, seed, sizes, arrays, Index("", longest), is_dense, bool(conditions.mapped)
     )
+    scope.rewritten_share = 0.9 if is_rewritten else 0.12
 
     body: list[Statement] = []
     for _ in range(random.choice([1, 2, 2] if conditions.mapped else [1, 1, 1, 1, 1, 2])):
@@ -227,7 +231,7 @@ def library_source() -> str:
 
 def source_lines(programs: list[Program]) -> Iterator[tuple[str, Statement | None]]:
     """A file that runs the programs in turn, and the statement behind each of its lines."""
-    for line in (text_of("library.h") + text_of("prelude.h")).splitlines():
+    for line in "".join(map(text_of, ["library.h", "prelude.h", "callees.h"])).splitlines():
         yield line, None
     main = block("int main(void)", "start();")
     assert main.body

@@ -1,4 +1,10 @@
 //===- Accesses.h - Loads and stores as a kernel makes them ---------------===//
+//
+// An access of the source has a host address. A kernel translates that to the
+// device's buffer, or to the thread's own copy, and makes the tests that the
+// array's Privatization asks for.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef OFFLOAD_PASSES_CODEGEN_KERNEL_ACCESSES_H
 #define OFFLOAD_PASSES_CODEGEN_KERNEL_ACCESSES_H

@@ -1,4 +1,10 @@
 //===- Body.h - Copies of statements in a kernel --------------------------===//
+//
+// Whoever walks the schedule gives the counters of an instance. This copies the
+// statement's blocks for it, and turns placeholders into tests that fail the
+// unit.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef OFFLOAD_PASSES_CODEGEN_KERNEL_BODY_H
 #define OFFLOAD_PASSES_CODEGEN_KERNEL_BODY_H

@@ -1,4 +1,10 @@
 //===- State.h - The running values of reductions -------------------------===//
+//
+// Each thread reduces its own iterations to a state, with a word for each phi.
+// Further entries combine the states in a fixed tree, or for a scan find what
+// precedes each thread.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef OFFLOAD_PASSES_CODEGEN_KERNEL_STATE_H
 #define OFFLOAD_PASSES_CODEGEN_KERNEL_STATE_H

@@ -1,4 +1,9 @@
 //===- Unaligned.h - Accesses that may be misaligned ----------------------===//
+//
+// x86 allows a misaligned access, and a GPU faults on it. See Model/Alignment.h
+// for what is proved at compile time.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef OFFLOAD_PASSES_CODEGEN_KERNEL_UNALIGNED_H
 #define OFFLOAD_PASSES_CODEGEN_KERNEL_UNALIGNED_H
