@@ -178,6 +178,10 @@ bool offload::isWorkArrayAccess(Model &M, const Access &A) {
 }
 
 bool offload::isBox(const isl::set &Points) {
+  // Eliminating more can take minutes, in few of the operations that count.
+  constexpr unsigned MostExistentials = 2;
+  if (existentials(Points) > std::max(MostExistentials, dimensions(Points)))
+    return false;
   unsigned Rank = dimensions(Points);
   isl::set Box = isl::set::universe(Points.get_space());
   for (unsigned Index = 0; Index < Rank; ++Index) {

@@ -206,6 +206,16 @@ void Delinearizer::finish(Use &Access) {
                    return Symbols.isExact(Subscript);
                  });
   A.Checked |= !Result.Proven;
+  // `x[5 * j % n][3 * j % n]` visits a lattice that is costly to reason about.
+  // Of an array that is only read, the box around it says enough.
+  if (!A.Written && existentials(Result.Footprint) > 1 &&
+      count_if(Result.Subscripts, [&](const Polynomial &Subscript) {
+        return Symbols.hasVariant(Subscript);
+      }) > 1) {
+    Result.Footprint = Result.Footprint.remove_divs();
+    Result.Elements = Result.Footprint.intersect_params(Result.Elements.params());
+    Result.Exact = false;
+  }
 }
 
 void Delinearizer::run() {

@@ -76,6 +76,9 @@ void Domains::addTest(Loop &L, Value *Condition, bool Sense, Domain &Stays,
     if (Sense == (Test->getPredicate() == CmpInst::ICMP_EQ) || !Slope ||
         !Symbols.isExact(Margin) || Values.distrusts({Test, true}))
       return;
+    // In `for (l = 1; l <= m; l += 2) if (l == m) break;`, l need not meet m.
+    if (std::abs(Slope) > 1 && Loops[&L].Bounded && !L.isOutermost())
+      return;
     // `i != n` is `i < n`, if i starts below n and lands on it.
     Margin = Margin * (Slope < 0 ? 1 : -1);
     Slope = -std::abs(Slope);

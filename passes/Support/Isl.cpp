@@ -46,6 +46,16 @@ unsigned offload::pieces(const isl::set &S) {
   return std::max(0, isl_set_n_basic_set(S.get()));
 }
 
+unsigned offload::existentials(const isl::set &S) {
+  unsigned Most = 0;
+  if (!S.is_null())
+    S.foreach_basic_set([&](const isl::basic_set &Piece) {
+      Most = std::max<unsigned>(Most, isl_basic_set_dim(Piece.get(), isl_dim_div));
+      return isl::stat::ok();
+    });
+  return Most;
+}
+
 std::optional<int64_t> offload::toInteger(const isl::val &V) {
   if (isl_val_is_int(V.get()) != isl_bool_true ||
       isl_val_cmp_si(V.get(), INT64_MAX) > 0 ||

@@ -46,6 +46,8 @@ inline bool isEmpty(const isl::union_map &M) { return M.is_empty().is_true(); }
 
 unsigned dimensions(const isl::set &S, isl_dim_type Kind = isl_dim_set);
 unsigned pieces(const isl::set &S);
+/// The most existentially quantified variables in any piece.
+unsigned existentials(const isl::set &S);
 
 /// Nothing for what is infinite, or does not fit.
 std::optional<int64_t> toInteger(const isl::val &V);
