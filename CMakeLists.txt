@@ -1,6 +1,6 @@
 cmake_minimum_required(VERSION 3.24)
 project(Offload VERSION 0.1.0 LANGUAGES C CXX
-  DESCRIPTION "Runs ordinary C and C++ loops on a GPU")
+  DESCRIPTION "Runs ordinary C, C++ and Fortran loops on a GPU")
 
 set(default_llvm 22)
 if(NOT PROJECT_IS_TOP_LEVEL AND
@@ -17,6 +17,7 @@ option(OFFLOAD_WERROR "Treat warnings outside test/ as errors" OFF)
 option(OFFLOAD_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 
 configure_file(runtime/api/offload.h include/offload.h COPYONLY)
+configure_file(runtime/api/offload.f90 include/offload.f90 COPYONLY)
 
 # Inside another project, as through FetchContent.
 if(NOT PROJECT_IS_TOP_LEVEL)
@@ -25,11 +26,13 @@ if(NOT PROJECT_IS_TOP_LEVEL)
   add_library(Offload::offload ALIAS offload)
   target_include_directories(offload INTERFACE ${PROJECT_BINARY_DIR}/include)
   offload_usable_languages(languages ${OFFLOAD_LLVM_VERSION})
+  offload_add_module(offload "${languages}" ${PROJECT_BINARY_DIR}/include)
   if(NOT languages)
     return() # The header is all that such a compiler needs.
   endif()
+  get_directory_property(user_dir PARENT_DIRECTORY)
   offload_use_plugin(offload "${languages}"
-    ${PROJECT_BINARY_DIR}/lib/offload.so offload_rt)
+    ${PROJECT_BINARY_DIR}/lib/offload.so offload_rt ${user_dir})
   # Depending on a library only delays the link; on a custom target, compiling.
   add_custom_target(offload_plugin_built)
   add_dependencies(offload_plugin_built offload_plugin)

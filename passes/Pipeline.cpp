@@ -351,7 +351,8 @@ static void offloadRegions(SmallVector<Function *> Holders, SourceMap Sources,
 
 PreservedAnalyses OffloadPass::run(Module &M, ModuleAnalysisManager &) {
   Options Opts = Options::fromCommandLine();
-  bool MeetsLinker = Last == Stage::All && willMeetLinker(M, Opts);
+  bool MeetsLinker =
+      Last == Stage::All && willMeetLinker(M, Opts, IsForLto && *IsForLto);
   if (!MeetsLinker && !usesOffload(M) &&
       none_of(M, [&](Function &F) { return isNamedRegion(F, Opts); }))
     return PreservedAnalyses::all();

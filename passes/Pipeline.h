@@ -27,6 +27,8 @@ struct OffloadPass : llvm::PassInfoMixin<OffloadPass> {
 
   Stage Last;
   bool Optimizes;
+  /// Known only once the rest of the pipeline has been built.
+  std::shared_ptr<const bool> IsForLto;
 };
 
 /// In the linker: offloads the regions that were left for it. See

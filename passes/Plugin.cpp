@@ -38,11 +38,21 @@ llvmGetPassPluginInfo() {
   Info.PluginVersion = OFFLOAD_VERSION;
   Info.RegisterPassBuilderCallbacks = [](PassBuilder &Builder) {
     Builder.registerPipelineParsingCallback(addNamedPass);
+    auto IsForLto = std::make_shared<bool>();
     // Before the optimiser can unroll, vectorise or carry loads in registers.
-    Builder.registerPipelineStartEPCallback([](ModulePassManager &Passes,
-                                               OptimizationLevel Level) {
-      Passes.addPass(OffloadPass(Stage::All, Level != OptimizationLevel::O0));
-    });
+    Builder.registerPipelineStartEPCallback(
+        [IsForLto](ModulePassManager &Passes, OptimizationLevel Level) {
+          OffloadPass Pass(Stage::All, Level != OptimizationLevel::O0);
+          Pass.IsForLto = IsForLto;
+          Passes.addPass(std::move(Pass));
+        });
+    // LLVM 19 gives no phase.
+    Builder.registerPipelineEarlySimplificationEPCallback(
+        [IsForLto](ModulePassManager &, OptimizationLevel, auto... Phase) {
+          *IsForLto = ((Phase == ThinOrFullLTOPhase::ThinLTOPreLink ||
+                        Phase == ThinOrFullLTOPhase::FullLTOPreLink) ||
+                       ...);
+        });
     Builder.registerFullLinkTimeOptimizationEarlyEPCallback(
         [&Builder](ModulePassManager &Passes, OptimizationLevel Level) {
           Passes.addPass(OffloadLinkPass(

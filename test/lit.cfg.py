@@ -18,7 +18,7 @@ import skips  # noqa: E402
 
 config.name = "Offload"
 config.test_format = skips.ShTestWithSkips()
-config.suffixes = [".c", ".cpp", ".ll", ".test"]
+config.suffixes = [".c", ".cpp", ".f90", ".ll", ".test"]
 config.excludes = ["Inputs", "support"]
 config.test_source_root = str(source / "test")
 config.test_exec_root = str(build / "test/lit")
@@ -49,7 +49,8 @@ if vendors.is_dir():
 
 features = config.available_features
 features.add(f"llvm-{config.llvm_version}")
-for tool in ["clang-19", "clpeak", "llvm-spirv-19", "nvcc", "pocld", "ptxas", "spirv-val"]:
+tools = ["clang-19", "clpeak", "llvm-spirv-19", "nvcc", "pocld", "ptxas", "spirv-val"]
+for tool in [*tools, "gfortran", "offload-fortran", "mpicc.mpich", "mpicc.openmpi"]:
     if shutil.which(tool, path=env["PATH"]):
         features.add(tool)
 if Path("/usr/local/cuda/nvvm/libdevice/libdevice.10.bc").exists():

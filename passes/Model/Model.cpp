@@ -33,7 +33,8 @@ static Error findArray(Model &M, Access &A,
   Added.Temporary = isa<TemporaryCall>(Base);
   Added.Name =
       sourceName(*M.U.inCaller(Base),
-                 cast<Instruction>(getPointerOperand(A.Inst))->getDebugLoc());
+                 cast<Instruction>(getPointerOperand(A.Inst))->getDebugLoc(),
+                 [&](Value *V) { return M.U.inCaller(V); });
   if (Added.Name.empty())
     Added.Name = "array " + std::to_string(M.Arrays.size());
   else if (Table && Added.Name == M.Arrays[*Table].Name)

@@ -1,6 +1,7 @@
 //===- Callees.cpp - The functions that regions call ----------------------===//
 
 #include "Region/Callees.h"
+#include "Region/Fortran/Intrinsics.h"
 #include "Region/Instrumentation.h"
 #include "Region/KnownCalls.h"
 #include "Region/Markers.h"
@@ -149,7 +150,10 @@ const CalleeBody *Callees::bodyOf(Function &F) {
   });
   // Its regions become part of the caller's.
   Body.HasRegions = eraseMarkers(*Copy);
-  S.Passes.simplify(*Copy);
+  if (hasFortran(*F.getParent()))
+    simplifyForAnalysis(*Copy, S);
+  else
+    S.Passes.simplify(*Copy);
   SmallVector<CallBase *> Calls = callsIn(*Copy);
   bool CallsItself = false;
   for (CallBase *Call : Calls) {
@@ -225,6 +229,10 @@ bool Callees::inlineSmall(ArrayRef<CallBase *> Calls, size_t MostInstructions) {
   size_t Size = Calls[0]->getFunction()->getInstructionCount(), Nests = 0;
   bool Changed = false;
   for (CallBase *Call : Calls) {
+    if (fortran::expandRuntimeCall(*Call, S.Opts)) {
+      Changed = true;
+      continue;
+    }
     const CalleeBody *Body = inlinableCallee(*Call);
     if (!Body || Call->hasFnAttr(Kept))
       continue;

@@ -2,6 +2,7 @@
 
 #include "Region/KnownCalls.h"
 #include "Support/Math.h"
+#include "Support/Source.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringMap.h"
 #include "llvm/Analysis/MemoryBuiltins.h"
@@ -171,10 +172,14 @@ static StringRef effectsOf(MemoryEffects Memory) {
 
 void offload::annotateLibrary(Module &M) {
   TargetLibraryInfo Library(libraryOf(M));
+  bool IsFortran = hasFortran(M);
   for (Function *F : to_vector(make_pointer_range(M))) {
     LibFunc Which = NotLibFunc;
     if (!F->isDeclaration() || !Library.getLibFunc(*F, Which))
       continue;
+    // No Fortran name is one of C's, and flang omits what math.h would say.
+    if (IsFortran)
+      F->setDoesNotThrow();
     // The name may be the user's own, so nothing inferred from it may stay.
     AttributeList Declared = F->getAttributes();
     inferNonMandatoryLibFuncAttrs(*F, Library);

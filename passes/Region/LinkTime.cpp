@@ -33,10 +33,12 @@ static constexpr StringLiteral FrozenAttribute = "offload-frozen";
 /// instead of leaving the regions serial.
 static constexpr StringLiteral Reminder = "__offload_link_with_offload_cc_flto";
 
-bool offload::willMeetLinker(const Module &M, const Options &Opts) {
-  // The front end adds this flag to modules that it will write as bitcode for
+bool offload::willMeetLinker(const Module &M, const Options &Opts,
+                             bool IsForLto) {
+  // clang adds this flag to modules that it will write as bitcode for
   // LTO. Sanitizers and profilers would add their code to the sources.
-  return Opts.LinksWithPlugin && M.getModuleFlag("EnableSplitLTOUnit") &&
+  return Opts.LinksWithPlugin &&
+         (IsForLto || M.getModuleFlag("EnableSplitLTOUnit")) &&
          none_of(M, [](const Function &F) {
            return !F.isDeclaration() &&
                   (!watchingTool(F).empty() || isSanitizedLater(F));

@@ -22,7 +22,8 @@
 namespace offload {
 
 /// Whether the module will be linked by a linker that loads the plugin.
-bool willMeetLinker(const llvm::Module &M, const Options &Opts);
+/// IsForLto is what the pass builder has said, if it says anything.
+bool willMeetLinker(const llvm::Module &M, const Options &Opts, bool IsForLto);
 
 /// While compiling: whether F can reach a function that only the linker sees.
 bool reachesOtherFiles(llvm::Function &F);

@@ -88,9 +88,11 @@ SmallVector<CallBase *> offload::controlCalls(Module &M) {
   for (auto [Name, Parameters] : ControlNames) {
     Function *F = M.getFunction(Name);
     // offload.h defines them. A file without it may mean a function of its own,
-    // unless it has regions.
+    // unless it has regions. In Fortran, only the offload module has such
+    // names.
     if (!F || !isStub(*F) || F->arg_size() != Parameters.size() ||
-        (F->isDeclaration() ? markersIn(M).empty() : !F->isWeakForLinker()) ||
+        (!hasFortran(M) &&
+         (F->isDeclaration() ? markersIn(M).empty() : !F->isWeakForLinker())) ||
         !all_of(zip(Parameters, F->args()), [](auto Pair) {
           Type *T = std::get<1>(Pair).getType();
           return std::get<0>(Pair) == 'p' ? T->isPointerTy() : T->isIntegerTy();

@@ -7,6 +7,7 @@
 #include "Support/Compat.h"
 #include "Support/Limits.h"
 #include "Support/Source.h"
+#include "llvm/Analysis/CFG.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/Transforms/Utils/Cloning.h"
@@ -66,15 +67,17 @@ static void markShared(Loop &L) {
       C, L.getLoopID(), {}, {MDNode::get(C, MDString::get(C, SharedOption))}));
 }
 
-/// Whether only the forked function can come to know the object's address.
-static bool isKnownOnlyTo(const Function &Forked, const Value &Object) {
+/// Whether only the forked function can know the object's address by then.
+static bool isKnownOnlyTo(const CallBase &Fork, const Value &Object) {
   return all_of(Object.users(), [&](const User *U) {
     if (const auto *Store = dyn_cast<StoreInst>(U))
       return Store->getValueOperand() != &Object;
     if (const auto *Call = dyn_cast<CallBase>(U))
-      return isa<IntrinsicInst>(Call) || forkedFunction(*Call) == &Forked;
+      return isa<IntrinsicInst>(Call) ||
+             forkedFunction(*Call) == forkedFunction(Fork) ||
+             !isPotentiallyReachable(Call, &Fork);
     return isa<LoadInst>(U) ||
-           (isa<GetElementPtrInst>(U) && isKnownOnlyTo(Forked, *U));
+           (isa<GetElementPtrInst>(U) && isKnownOnlyTo(Fork, *U));
   });
 }
 
@@ -85,7 +88,7 @@ static SmallPtrSet<const Value *, 8> exclusiveParameters(CallBase &Fork,
        zip(drop_begin(Fork.args(), FirstSharedArgument),
            drop_begin(Body.args(), ThreadIdentifiers)))
     if (isa<AllocaInst>(Given) && count(Fork.args(), Given.get()) == 1 &&
-        isKnownOnlyTo(*forkedFunction(Fork), *Given) && !mayEscape(&Parameter))
+        isKnownOnlyTo(Fork, *Given) && !mayEscape(&Parameter))
       Exclusive.insert(&Parameter);
   return Exclusive;
 }

@@ -3,6 +3,7 @@
 #include "Region/Simplify.h"
 #include "Region/PointerChoices.h"
 #include "Support/Limits.h"
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -58,9 +59,26 @@ static void foldThreeWayComparisons(Function &F) {
   }
 }
 
+/// flang builds a descriptor by inserting into a constant, and InstSimplify
+/// does not look that far. The constant has the type and often a stride.
+static bool foldExtractedFields(Function &F) {
+  bool Changed = false;
+  for (Instruction &I : instructions(F))
+    if (auto *Field = dyn_cast<ExtractValueInst>(&I);
+        Field && !Field->use_empty() && !Field->getType()->isAggregateType())
+      if (Value *Known = FindInsertedValue(Field->getAggregateOperand(),
+                                           Field->getIndices())) {
+        Field->replaceAllUsesWith(Known);
+        Changed = true;
+      }
+  return Changed;
+}
+
 void offload::simplifyForAnalysis(Function &F, Session &S) {
   dropHints(F);
   S.Passes.simplify(F);
+  if (foldExtractedFields(F))
+    S.Passes.simplify(F);
   foldThreeWayComparisons(F);
   for (unsigned Round = 0; Round < 3 && splitPointerChoices(F); ++Round)
     S.Passes.simplify(F);

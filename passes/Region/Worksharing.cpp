@@ -272,24 +272,56 @@ bool ThreadBody::carriesScalar(const SharedLoop &Each) const {
   });
 }
 
+/// `parallel reduction(+ : n) { ++n; }` counts the threads. Its two stores may
+/// have become one, so this looks at the value, and at how the parts are
+/// combined.
+bool ThreadBody::storesIdentity(Instruction &I, const Value *Copy) const {
+  Value *Stored = nullptr;
+  if (auto *Fill = dyn_cast<MemSetInst>(&I))
+    Stored = Fill->getValue();
+  else if (isa<StoreInst>(I))
+    Stored = I.getOperand(0);
+  auto *Start = dyn_cast_or_null<Constant>(Stored);
+  if (!Start)
+    return false;
+  bool IsOne = Start->getType()->isFloatingPointTy()
+                   ? Start == ConstantFP::get(Start->getType(), 1)
+                   : Start->isOneValue();
+  for (Instruction &Step : instructions(F)) {
+    if (!isa<BinaryOperator>(Step) || !runsOnce(Step) ||
+        none_of(Step.operands(), [&](Value *V) {
+          auto *Part = dyn_cast<LoadInst>(
+              isa<CastInst>(V) ? cast<CastInst>(V)->getOperand(0) : V);
+          SmallVector<const Value *, 2> Objects;
+          if (Part)
+            getUnderlyingObjects(Part->getPointerOperand(), Objects);
+          return is_contained(Objects, Copy);
+        }))
+      continue;
+    // Like a minimum or a maximum, `and` and `or` ignore repeated terms.
+    bool IsProduct = Step.getOpcode() == Instruction::Mul ||
+                     Step.getOpcode() == Instruction::FMul;
+    if (!Step.isIdempotent() && !(IsProduct ? IsOne : Start->isZeroValue()))
+      return false;
+  }
+  return true;
+}
+
 /// The same for memory: what a thread prepares for itself and then changes.
 bool ThreadBody::carriesMemory() const {
-  DenseMap<const Value *, unsigned> Prepared;
-  SmallPtrSet<const Value *, 8> Changed;
+  SmallPtrSet<const Value *, 8> Prepared, Changed;
   for (Instruction &I : instructions(F))
     for (Effect Each : effectsOf(I))
       if (Each.Writes && isPrivate(Each.Object) &&
           !Bookkeeping.contains(Each.Object)) {
         if (isInSharedLoop(I))
           Changed.insert(Each.Object);
-        else
-          ++Prepared[Each.Object];
+        else if (!Reduced.contains(Each.Object))
+          Prepared.insert(Each.Object);
+        else if (!storesIdentity(I, Each.Object))
+          return true;
       }
-  return any_of(Prepared, [&](auto Entry) {
-    auto [Object, Stores] = Entry;
-    // `parallel reduction(+ : n) { ++n; }` counts the threads.
-    if (Reduced.contains(Object))
-      return Stores > 1;
+  return any_of(Prepared, [&](const Value *Object) {
     return Changed.contains(Object) || mayEscape(Object);
   });
 }

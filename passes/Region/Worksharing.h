@@ -73,6 +73,7 @@ private:
   bool isInSharedLoop(const llvm::Instruction &I) const;
   bool runsOnce(const llvm::Instruction &I) const;
   bool carriesScalar(const SharedLoop &Each) const;
+  bool storesIdentity(llvm::Instruction &I, const llvm::Value *Copy) const;
   bool carriesMemory() const;
 
   llvm::Function &F;

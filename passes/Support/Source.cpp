@@ -5,7 +5,9 @@
 #include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/DebugProgramInstruction.h"
+#include "llvm/IR/Instructions.h"
 #include "llvm/IR/Module.h"
+#include "llvm/IR/Operator.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/LineIterator.h"
 #include "llvm/Support/MemoryBuffer.h"
@@ -54,7 +56,31 @@ void offload::copySourceName(const Function &From, Function &To) {
   To.addFnAttr(SymbolAttribute, sourceSymbol(From));
 }
 
+bool offload::hasFortran(const Module &M) {
+  const NamedMDNode *Compilers = M.getNamedMetadata("llvm.ident");
+  return Compilers && any_of(Compilers->operands(), [](const MDNode *Each) {
+           return cast<MDString>(Each->getOperand(0))
+               ->getString()
+               .contains("flang");
+         });
+}
+
+static bool isFortran(const DISubprogram *Scope) {
+  return Scope && Scope->getUnit() &&
+         StringRef(Scope->getUnit()->getProducer()).contains("flang");
+}
+
+/// flang writes `_QMsolverFsweepEu` for u in sweep in the module solver.
+static StringRef lastFortranName(StringRef Symbol) {
+  return Symbol.drop_front(Symbol.find_last_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ") +
+                           1);
+}
+
 std::string offload::sourceName(const Function &F) {
+  if (isFortran(F.getSubprogram()))
+    return F.getSubprogram()->getName().lower();
+  if (sourceSymbol(F).starts_with("_Q"))
+    return lastFortranName(sourceSymbol(F)).str();
   ItaniumPartialDemangler Demangler;
   std::string Mangled = sourceSymbol(F).str();
   if (Demangler.partialDemangle(Mangled.c_str()) || !Demangler.isFunction())
@@ -96,13 +122,39 @@ static std::string identifierAt(const DebugLoc &Use) {
       .str(); // As in v.at(i).
 }
 
-std::string offload::sourceName(Value &V, const DebugLoc &Use) {
+static std::string debugName(Value &V) {
+  if (auto *Local = LocalAsMetadata::getIfExists(&V))
+    for (DbgVariableRecord *Record : Local->getAllDbgVariableRecordUsers())
+      return Record->getVariable()->getName().str();
+  return "";
+}
+
+/// flang gives all of a statement one column, and an array's address comes from
+/// its descriptor.
+static std::string fortranName(Value *V,
+                               function_ref<Value *(Value *)> InCaller) {
+  constexpr unsigned MostSteps = 8;
+  for (unsigned Step = 0; Step < MostSteps; ++Step) {
+    V = InCaller ? InCaller(V) : V;
+    if (isa<GlobalVariable>(V) && !V->getName().starts_with("_QQ"))
+      return lastFortranName(V->getName()).str();
+    if (std::string Name = debugName(*V); !Name.empty())
+      return Name;
+    if (!isa<LoadInst, GEPOperator, FreezeInst, PHINode>(V))
+      break;
+    V = cast<User>(V)->getOperand(0);
+  }
+  return isa<CallInst>(V) && V->getType()->isPointerTy() ? "a temporary array"
+                                                         : "";
+}
+
+std::string offload::sourceName(Value &V, const DebugLoc &Use,
+                                function_ref<Value *(Value *)> InCaller) {
+  if (Use && isFortran(Use->getScope()->getSubprogram()))
+    return fortranName(&V, InCaller);
   if (auto *Global = dyn_cast<GlobalVariable>(&V);
       Global && !Global->hasPrivateLinkage())
     return demangle(Global->getName());
   std::string Name = identifierAt(Use);
-  if (auto *Local = LocalAsMetadata::getIfExists(&V); Local && Name.empty())
-    for (DbgVariableRecord *Record : Local->getAllDbgVariableRecordUsers())
-      return Record->getVariable()->getName().str();
-  return Name;
+  return Name.empty() ? debugName(V) : Name;
 }

@@ -14,6 +14,7 @@
 namespace llvm {
 class Function;
 class Instruction;
+class Module;
 class Value;
 } // namespace llvm
 
@@ -29,6 +30,9 @@ struct SourceLine {
 
 SourceLine sourceLine(const llvm::DebugLoc &Where, const llvm::Function &F);
 
+/// Whether flang wrote the module, or a part of it.
+bool hasFortran(const llvm::Module &M);
+
 /// The function's symbol, or that of the user's function that it is a copy of.
 llvm::StringRef sourceSymbol(const llvm::Function &F);
 
@@ -40,7 +44,10 @@ std::string sourceName(const llvm::Function &F);
 
 /// The variable's name, from the symbol table or debug information, or else
 /// the identifier that the source has at Use. Empty if there is none.
-std::string sourceName(llvm::Value &V, const llvm::DebugLoc &Use);
+/// InCaller maps a value of a scratch copy to the user's.
+std::string
+sourceName(llvm::Value &V, const llvm::DebugLoc &Use,
+           llvm::function_ref<llvm::Value *(llvm::Value *)> InCaller = {});
 
 } // namespace offload
 

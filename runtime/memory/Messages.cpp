@@ -115,10 +115,8 @@ private:
     return IsFortran ? read<int32_t>(at(Index)) : int32_t(at(Index));
   }
   size_t requestBytes() const { return IsFortran ? 4 : Mpi.handleBytes(); }
-  /// The two bindings number their requests apart.
   Word request(Address At) const {
-    return requestBytes() == 4 ? Word(read<uint32_t>(At)) << 1 | IsFortran
-                               : read<Word>(At);
+    return requestBytes() == 4 ? read<uint32_t>(At) : read<Word>(At);
   }
   bool addBuffer(size_t Index, Coherence &View, RangeSet &Into) const;
 
@@ -192,7 +190,7 @@ bool MessageArguments::prepare(Coherence &View, Messages &State) const {
       Word Handle = request(at(Index) + Each * requestBytes());
       if (auto Known = State.Pending.find(Handle); Known != State.Pending.end())
         Completed.add(Known->second);
-      else if (Handle != State.NullRequest[IsFortran])
+      else if (Handle != Mpi.nullRequest(IsFortran))
         return false;
     }
   }
@@ -208,9 +206,6 @@ void MessageArguments::finish(Messages &State) const {
     // A library may give all requests that are complete the same handle, but
     // then it has no more to write.
     State.Pending[request(at(Started))] = State.Written;
-  // A wait sets a request that it knew, and so no persistent one, to null.
-  if (Letters == "Qw" || (Letters == "#Qw" && integer(0) > 0))
-    State.NullRequest[IsFortran] = request(at(Letters.find('Q')));
 }
 
 bool Messages::before(Coherence &View, abi::Message &Call) {

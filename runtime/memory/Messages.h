@@ -38,8 +38,6 @@ private:
   /// By handle: what the library may write until the request completes.
   std::unordered_map<abi::Word, RangeSet> Pending;
   RangeSet Written; ///< By the call that is under way.
-  /// MPI_REQUEST_NULL in C and in Fortran, once a wait has shown it.
-  std::optional<abi::Word> NullRequest[2];
 
   friend class MessageArguments;
 };

@@ -65,15 +65,17 @@ template <typename Pointer> static bool find(Pointer &Into, const char *Name) {
 }
 
 bool MpiLibrary::load() {
-  constexpr Handle MpichNullType = 0x0c000000;
+  constexpr Handle MpichNullType = 0x0c000000, MpichNullRequest = 0x2c000000;
   IsOpenMpi = find(NullType, "ompi_mpi_datatype_null");
   if (IsOpenMpi) {
     find(OpenMpiFortranInPlace, "mpi_fortran_in_place_");
-    if (!find(ConvertType, "PMPI_Type_f2c") ||
+    if (!find(NullRequest, "ompi_request_null") ||
+        !find(ConvertType, "PMPI_Type_f2c") ||
         !find(ConvertCommunicator, "PMPI_Comm_f2c"))
       return false;
   } else if (dlsym(RTLD_DEFAULT, "MPIR_Dup_fn")) {
     NullType = MpichNullType;
+    NullRequest = MpichNullRequest;
     find(FortranInPlace, "MPIR_F_MPI_IN_PLACE");
   } else {
     return false;

@@ -33,6 +33,9 @@ public:
   bool hasOwnOperations() const { return HasOwnOperations; }
 
   size_t handleBytes() const { return IsOpenMpi ? sizeof(void *) : 4; }
+  Handle nullRequest(bool IsFortran) const {
+    return IsOpenMpi && IsFortran ? 0 : NullRequest;
+  }
   Handle typeFromFortran(int32_t Type) const;
   Handle communicatorFromFortran(int32_t Communicator) const;
   bool isInPlace(Address Buffer) const;
@@ -52,7 +55,7 @@ private:
   bool load();
 
   bool IsOpenMpi = false, HasOwnOperations = false;
-  Handle NullType = 0;
+  Handle NullType = 0, NullRequest = 0;
   const Address *FortranInPlace = nullptr; ///< MPICH sets it late.
   Address OpenMpiFortranInPlace = 0;
   int (*GetExtent)(Handle, int64_t *, int64_t *) = nullptr;

@@ -4,6 +4,7 @@
 
 #include "device/Devices.h"
 #include "report/Records.h"
+#include "support/Settings.h"
 #include "support/Text.h"
 
 #include <algorithm>
@@ -136,6 +137,8 @@ std::string reportAsJson() {
              .add("startup_seconds", Startup)
              .add("regions", Regions, 1)
              .add("devices", Devices, 1)
+             .add("rank", uint64_t(settings().Rank))
+             .add("ranks", uint64_t(settings().Ranks))
              .text() +
          "\n";
 }

@@ -19,6 +19,13 @@ import simulator
 import validate
 
 
+DRIVERS = {
+    ".c": ("clang", "offload-cc"),
+    ".cpp": ("clang++", "offload-c++"),
+    ".f90": ("flang", "offload-fortran"),
+}
+
+
 def run(command, **env):
     return subprocess.run(
         command, env=os.environ | env, capture_output=True, text=True, errors="replace", timeout=300
@@ -28,12 +35,17 @@ def run(command, **env):
 def build(args, driver, output, *flags):
     include = Path(shutil.which("offload-cc")).parents[1] / "include"
     standard = ["-std=c++20"] if args.source.suffix == ".cpp" else []
+    if args.source.suffix == ".f90":
+        modules = output.with_suffix(".modules")
+        modules.mkdir()
+        standard = [f"-J{modules}", f"-I{modules}"]
+        standard += [str(include / "offload.f90")] if driver == "flang" else []
     command = [
         driver,
         *standard,
         f"-I{include}",
         f"-I{Path(__file__).parent}",
-        *map(str, [args.source, *args.also]),
+        *map(str, [*args.also, args.source]),
         *shlex.split(args.flags),
         *flags,
         "-lm",
@@ -55,11 +67,11 @@ def recorded_run(command, record, **env):
 def problems_at(level, args):
     folder = args.scratch / f"O{level}"
     (folder / "temps").mkdir(parents=True)
-    is_cxx = args.source.suffix == ".cpp"
-    build(args, "clang++" if is_cxx else "clang", folder / "serial", f"-O{level}")
+    plain, wrapper = DRIVERS[args.source.suffix]
+    build(args, plain, folder / "serial", f"-O{level}")
     remarks = build(
         args,
-        "offload-c++" if is_cxx else "offload-cc",
+        wrapper,
         folder / "offloaded",
         f"-O{level}",
         "-Rpass-missed=offload",

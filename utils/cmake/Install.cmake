@@ -15,7 +15,11 @@ install(PROGRAMS
   ${PROJECT_BINARY_DIR}/bin/offload-c++
   ${PROJECT_BINARY_DIR}/bin/offload-report
   DESTINATION bin)
-install(FILES runtime/api/offload.h DESTINATION include)
+install(FILES runtime/api/offload.h runtime/api/offload.f90 DESTINATION include)
+if(OFFLOAD_FLANG)
+  install(PROGRAMS ${PROJECT_BINARY_DIR}/bin/offload-fortran DESTINATION bin)
+  install(DIRECTORY ${PROJECT_BINARY_DIR}/include/offload-flang DESTINATION include)
+endif()
 install(FILES README.md LICENSE DESTINATION share/doc/offload)
 install(DIRECTORY docs DESTINATION share/doc/offload)
 
@@ -30,8 +34,21 @@ install(FILES
   utils/cmake/OffloadTarget.cmake
   DESTINATION ${package_dir})
 
-configure_file(utils/cmake/offload.pc.in ${generated}/offload.pc @ONLY)
-install(FILES ${generated}/offload.pc DESTINATION lib/pkgconfig)
+# Under -flto the linker loads the plugin, which only lld can. -B finds the one of
+# this LLVM, for gcc too.
+if(OFFLOAD_LLD)
+  set(lto_clang_flags " -Xclang=-mllvm -Xclang=-offload-link-time")
+  set(lto_link_flags
+    " -B${LLVM_TOOLS_BINARY_DIR} -fuse-ld=lld -Wl,--load-pass-plugin=\${plugin}")
+endif()
+set(packages offload)
+if(OFFLOAD_FLANG)
+  list(APPEND packages offload-fortran)
+endif()
+foreach(package IN LISTS packages)
+  configure_file(utils/cmake/${package}.pc.in ${generated}/${package}.pc @ONLY)
+  install(FILES ${generated}/${package}.pc DESTINATION lib/pkgconfig)
+endforeach()
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_NAME offload)
@@ -43,6 +60,7 @@ set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
 exit_gpu() through CUDA, through OpenCL or on host threads.")
 set(CPACK_DEBIAN_PACKAGE_DEPENDS
   "clang-${LLVM_VERSION_MAJOR}, python3, python3-yaml")
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS ocl-icd-libopencl1)
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "flang-${LLVM_VERSION_MAJOR}, ocl-icd-libopencl1")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS lld-${LLVM_VERSION_MAJOR})
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 include(CPack)

@@ -7,3 +7,18 @@ function(add_wrapper name driver_mode)
 endfunction()
 add_wrapper(offload-cc gcc)
 add_wrapper(offload-c++ g++)
+
+# flang is optional. A module file only suits the compiler that wrote it, so the
+# source is there for all others.
+if(OFFLOAD_FLANG)
+  configure_file(offload-fortran.in ${PROJECT_BINARY_DIR}/bin/offload-fortran @ONLY)
+  set(modules ${PROJECT_BINARY_DIR}/include/offload-flang)
+  file(MAKE_DIRECTORY ${modules})
+  add_custom_command(OUTPUT ${modules}/offload.mod
+    COMMAND ${OFFLOAD_FLANG} -fsyntax-only ../offload.f90
+    COMMAND ${CMAKE_COMMAND} -E touch offload.mod
+    DEPENDS ${PROJECT_BINARY_DIR}/include/offload.f90
+    WORKING_DIRECTORY ${modules})
+  add_custom_target(offload_module ALL DEPENDS ${modules}/offload.mod)
+  add_dependencies(offload_plugin offload_module)
+endif()

@@ -7,6 +7,7 @@
 #include "Region/Markers.h"
 #include "Region/Regions.h"
 #include "Region/Versions.h"
+#include "Scratch/Extract.h"
 #include "Support/Compat.h"
 #include "Support/Limits.h"
 #include "Support/Source.h"
@@ -336,7 +337,7 @@ void Instrumenter::redirectCalls() {
   DenseSet<std::pair<const DILocation *, const Value *>> Explained;
   for (CallBase *Call : Calls)
     if (!Targets.redirect(H, *Call) && Tell && !Call->doesNotReturn() &&
-        !isa<UnreachableInst>(Call->getParent()->getTerminator()) &&
+        !Call->hasFnAttr(Attribute::Cold) && !isDoomed(*Call->getParent()) &&
         Explained
             .insert({inUserCode(Call->getDebugLoc()).get(),
                      Call->getCalledFunction()})

@@ -1,0 +1,3 @@
+extern int *table;
+
+int peek(int index) { return table[index * 1000]; }
