@@ -24,6 +24,7 @@
 #include "Region/Versions.h"
 #include "Scratch/Extract.h"
 #include "Scratch/KeptCalls.h"
+#include "Support/Limits.h"
 #include "Support/Math.h"
 #include "Support/Source.h"
 #include "Transforms/Transforms.h"
@@ -69,7 +70,7 @@ public:
   Fate run();
 
 private:
-  Expected<Unit> prepare(Loop &L, Attempt Try);
+  Expected<Unit> prepare(Loop &L, Attempt Try, bool SavesArguments = false);
   Fate offload(BasicBlock *Header, Attempt Try);
   Fate offloadChildren(BasicBlock *Header, Attempt Try);
   Fate offloadCalls(ArrayRef<BasicBlock *> Blocks, Attempt Try);
@@ -118,11 +119,13 @@ void FunctionOffloader::print(Stage At, Loop &L,
            Write);
 }
 
-Expected<Unit> FunctionOffloader::prepare(Loop &L, Attempt Try) {
+Expected<Unit> FunctionOffloader::prepare(Loop &L, Attempt Try,
+                                          bool SavesArguments) {
   Unit U;
   ++H.S.Units;
   if (Error E = extractScratch(L, Dominators, H.S).moveInto(U.Copy))
     return E;
+  U.Copy->SavesArguments = SavesArguments;
   bool HasKeptCalls = false;
   if (Error E = inlineKeptCalls(*U.Copy, Whole.Called).moveInto(HasKeptCalls))
     return E;
@@ -237,7 +240,14 @@ Fate FunctionOffloader::offload(BasicBlock *Header, Attempt Try) {
   if (isOverThreads(loopAt(Header)))
     return offloadChildren(Header, Try);
   DebugLoc Where = loopAt(Header).getStartLoc();
-  Expected<Unit> U = prepare(loopAt(Header), Try);
+  Expected<Unit> U = handleExpected(
+      prepare(loopAt(Header), Try),
+      [&] { return prepare(loopAt(Header), Try, /*SavesArguments=*/true); },
+      [](std::unique_ptr<Refusal> Why) {
+        return Why->Subject == limits::KernelArgumentsName
+                   ? Error::success()
+                   : Error(std::move(Why));
+      });
   if (U) {
     if (explains(Try))
       explainPlan(*U->How, loopAt(Header), Tell);
@@ -400,6 +410,9 @@ PreservedAnalyses OffloadLinkPass::run(Module &M,
       Session S;
       S.Opts = Group.Opts;
       S.Units = Units;
+      for (auto [F, Source] : Linked.Sources)
+        if (!hadMarkers(*Source))
+          S.Sources[F] = Source;
       offloadRegions(Group.Holders, Linked.Sources, S, RT, Stage::All);
       Units = S.Units;
     }

@@ -239,8 +239,12 @@ void offload::surroundWithMarkers(Function &F) {
 
 static constexpr StringLiteral HadMarkers = "offload-had-markers";
 
+bool offload::hadMarkers(const Function &F) {
+  return F.hasFnAttribute(HadMarkers);
+}
+
 bool offload::eraseMarkers(Function &F) {
-  bool Had = F.hasFnAttribute(HadMarkers);
+  bool Had = hadMarkers(F);
   for (Instruction &I : make_early_inc_range(instructions(F)))
     if (markerKind(I) != Marker::None) {
       I.eraseFromParent();

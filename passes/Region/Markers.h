@@ -45,6 +45,7 @@ bool eraseMarkers(llvm::Function &F);
 
 /// Erases the markers, but leaves a note for eraseMarkers.
 void hideMarkers(llvm::Function &F);
+bool hadMarkers(const llvm::Function &F);
 
 /// Makes the markers independent of the stubs in offload.h, which a linker may
 /// replace.

@@ -67,6 +67,9 @@ public:
 
   Session &S;
   LoopOrigin Origin;
+  /// Leaves invariant floats in memory, where they take no kernel argument
+  /// each.
+  bool SavesArguments = false;
   Speculations Speculated;
   Recurrences Carried; ///< Filled in by the last transforms.
 

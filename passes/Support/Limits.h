@@ -17,6 +17,8 @@ constexpr unsigned CountersInSubscript = 5;
 
 /// OpenCL guarantees only 1,024 bytes of kernel arguments.
 constexpr unsigned KernelArguments = 128;
+/// What a refusal calls that limit.
+constexpr const char *KernelArgumentsName = "values that a kernel takes";
 
 /// Operations that isl may spend on one nest, and on rescheduling it.
 constexpr unsigned long ModelOperations = 2'000'000;

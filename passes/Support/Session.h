@@ -9,6 +9,7 @@
 
 #include "Support/Cleanup.h"
 #include "Support/Options.h"
+#include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/Twine.h"
 
 namespace llvm {
@@ -24,6 +25,8 @@ struct Session {
   Cleanup Passes;
   unsigned Units =
       0; ///< How many loops have been tried; it makes names unique.
+  /// In the linker: for a function without regions, its unoptimised copy.
+  llvm::DenseMap<llvm::Function *, llvm::Function *> Sources;
 
   /// Writes a file under -offload-save-temps, if that is given. Its name is
   /// that of the source file, a dot and Suffix.

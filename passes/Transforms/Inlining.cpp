@@ -120,7 +120,9 @@ static void redirect(CallInst &Call, Function &To) {
 
 Function *Inliner::copyOf(Function &Callee) {
   ValueToValueMapTy Map;
-  Function *Copy = Copies.emplace_back(CloneFunction(&Callee, Map));
+  Function *Source = U.S.Sources.lookup(&Callee);
+  Function *Copy =
+      Copies.emplace_back(CloneFunction(Source ? Source : &Callee, Map));
   Copy->setLinkage(GlobalValue::InternalLinkage);
   Copy->setComdat(nullptr);
   Copy->removeFnAttr(Attribute::OptimizeNone);

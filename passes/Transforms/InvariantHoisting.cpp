@@ -94,7 +94,8 @@ static bool hoistLoads(Scratch &U) {
   // `v[k] += x[i]`, the store to v[k] has a fixed place only once v's pointer
   // has been hoisted.
   erase_if(Body, [&](Instruction *I) {
-    return !isa<LoadInst>(I) || !hasInvariantOperands(*I, U);
+    return !isa<LoadInst>(I) || !hasInvariantOperands(*I, U) ||
+           (U.SavesArguments && I->getType()->isFloatingPointTy());
   });
   bool Changed = false;
   for (Instruction *I : Body) {

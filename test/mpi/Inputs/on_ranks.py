@@ -37,7 +37,11 @@ def build(args: argparse.Namespace, compiler: str, name: str) -> str:
     wrapper, sources = "mpicc", [str(args.source)]
     if args.source.suffix == ".f90":
         wrapper = "mpifort"
-        sources.append(f"-I{Path(__file__).parent / args.mpi}")
+        if args.mpi == "openmpi":  # Its mpif-sizeof.h has kinds that flang lacks.
+            parts = ["config", "constants", "handles", "externals", "sentinels"]
+            lines = [f"      include 'mpif-{part}.h'\n" for part in parts]
+            (args.scratch / "mpif.h").write_text("".join(lines))
+            sources.append(f"-I{args.scratch}")
         if compiler == "gfortran":
             sources = [f"-J{args.scratch}", str(include / "offload.f90"), *sources]
     names = ["OMPI_CC", "OMPI_FC", "MPICH_CC", "MPICH_FC"]
