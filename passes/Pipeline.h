@@ -1,4 +1,9 @@
 //===- Pipeline.h - From markers to offloaded loops -----------------------===//
+//
+// The passes that Plugin.cpp registers: one for the compiler and opt, and one
+// for the linker. Pipeline.cpp has their stages in order.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef OFFLOAD_PASSES_PIPELINE_H
 #define OFFLOAD_PASSES_PIPELINE_H

@@ -1,4 +1,9 @@
 //===- Independence.h - Loops that the user vouches for -------------------===//
+//
+// OFFLOAD_INDEPENDENT and vectorize(assume_safety) become a mark on the loop,
+// which the dependence analysis believes.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef OFFLOAD_PASSES_REGION_INDEPENDENCE_H
 #define OFFLOAD_PASSES_REGION_INDEPENDENCE_H

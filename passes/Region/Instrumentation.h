@@ -1,4 +1,8 @@
 //===- Instrumentation.h - Tools that must see every step -----------------===//
+//
+// Recognises builds with coverage, profiling or a sanitizer.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef OFFLOAD_PASSES_REGION_INSTRUMENTATION_H
 #define OFFLOAD_PASSES_REGION_INSTRUMENTATION_H

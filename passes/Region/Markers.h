@@ -1,4 +1,9 @@
 //===- Markers.h - The calls that offload.h declares ----------------------===//
+//
+// Finds enter_gpu, exit_gpu and the mapping calls, and tells them from
+// functions of the user's that have the same names.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef OFFLOAD_PASSES_REGION_MARKERS_H
 #define OFFLOAD_PASSES_REGION_MARKERS_H

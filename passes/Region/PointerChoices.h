@@ -1,4 +1,9 @@
 //===- PointerChoices.h - Choose values, not addresses --------------------===//
+//
+// A choice between two addresses hides both arrays from the model. A choice
+// between the two loaded values does not.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef OFFLOAD_PASSES_REGION_POINTERCHOICES_H
 #define OFFLOAD_PASSES_REGION_POINTERCHOICES_H

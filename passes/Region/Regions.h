@@ -1,4 +1,9 @@
 //===- Regions.h - Which blocks lie between the markers -------------------===//
+//
+// A forward data-flow analysis gives each block its state: outside, inside, or
+// after an exception from inside. It also finds markers that do not pair.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef OFFLOAD_PASSES_REGION_REGIONS_H
 #define OFFLOAD_PASSES_REGION_REGIONS_H

@@ -1,4 +1,8 @@
 //===- Backend.h - What the PTX and SPIR-V targets share ------------------===//
+//
+// The steps that the PTX and SPIR-V targets share, and their entry points.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef OFFLOAD_PASSES_TARGET_BACKEND_H
 #define OFFLOAD_PASSES_TARGET_BACKEND_H

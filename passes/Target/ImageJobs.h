@@ -1,4 +1,8 @@
 //===- ImageJobs.h - Compile kernels for every device target --------------===//
+//
+// One job for each image of a unit, each in a Worker of its own.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef OFFLOAD_PASSES_TARGET_IMAGEJOBS_H
 #define OFFLOAD_PASSES_TARGET_IMAGEJOBS_H

@@ -1,4 +1,9 @@
 //===- EntryPoints.h - The functions that compiled code calls -------------===//
+//
+// All that the runtime exports. The plugin writes calls of these, and none is
+// ever removed.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef OFFLOAD_RUNTIME_ABI_ENTRYPOINTS_H
 #define OFFLOAD_RUNTIME_ABI_ENTRYPOINTS_H

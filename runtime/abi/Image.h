@@ -1,4 +1,9 @@
 //===- Image.h - Compiled code for one kind of device ---------------------===//
+//
+// A unit carries its kernels once for each device target, as text or a binary
+// that a driver loads.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef OFFLOAD_RUNTIME_ABI_IMAGE_H
 #define OFFLOAD_RUNTIME_ABI_IMAGE_H

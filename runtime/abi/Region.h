@@ -1,4 +1,9 @@
 //===- Region.h - Records for regions and their host code -----------------===//
+//
+// Source positions, regions and host loops are constants of the program.
+// Frames, paces and messages are on its stack.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef OFFLOAD_RUNTIME_ABI_REGION_H
 #define OFFLOAD_RUNTIME_ABI_REGION_H

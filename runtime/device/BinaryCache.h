@@ -1,4 +1,8 @@
 //===- BinaryCache.h - Images that a driver has compiled before -----------===//
+//
+// Keeps what a driver has compiled in the cache folder, for later runs.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef OFFLOAD_RUNTIME_DEVICE_BINARYCACHE_H
 #define OFFLOAD_RUNTIME_DEVICE_BINARYCACHE_H

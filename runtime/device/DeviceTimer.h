@@ -1,4 +1,8 @@
 //===- DeviceTimer.h - Time by a device's own clock -----------------------===//
+//
+// Measures a stretch of a device's queue, for the report and the tuner.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef OFFLOAD_RUNTIME_DEVICE_DEVICETIMER_H
 #define OFFLOAD_RUNTIME_DEVICE_DEVICETIMER_H

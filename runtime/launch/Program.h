@@ -1,4 +1,8 @@
 //===- Program.h - A unit's kernels on one device -------------------------===//
+//
+// Picks the unit's image for a device, and has the device load it on first use.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef OFFLOAD_RUNTIME_LAUNCH_PROGRAM_H
 #define OFFLOAD_RUNTIME_LAUNCH_PROGRAM_H

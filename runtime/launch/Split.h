@@ -1,4 +1,9 @@
 //===- Split.h - Dividing a unit among devices ----------------------------===//
+//
+// Divides a launch into pieces, for several devices or for data that does not
+// fit on one.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef OFFLOAD_RUNTIME_LAUNCH_SPLIT_H
 #define OFFLOAD_RUNTIME_LAUNCH_SPLIT_H

@@ -1,4 +1,8 @@
 //===- Transaction.h - A unit commits whole or leaves no trace ------------===//
+//
+// Runs a whole unit on one device. It commits, or leaves no trace.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef OFFLOAD_RUNTIME_LAUNCH_TRANSACTION_H
 #define OFFLOAD_RUNTIME_LAUNCH_TRANSACTION_H

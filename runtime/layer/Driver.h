@@ -1,4 +1,8 @@
 //===- Driver.h - What lies below the layer -------------------------------===//
+//
+// The layer calls the next layer, or the driver, through this table.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef OFFLOAD_RUNTIME_LAYER_DRIVER_H
 #define OFFLOAD_RUNTIME_LAYER_DRIVER_H

@@ -1,4 +1,8 @@
 //===- Inspect.h - Whether a kernel may be tuned --------------------------===//
+//
+// Asks whether a program's kernel depends on the size of its work-groups.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef OFFLOAD_RUNTIME_LAYER_INSPECT_H
 #define OFFLOAD_RUNTIME_LAYER_INSPECT_H

@@ -1,4 +1,8 @@
 //===- Launch.h - Launching with a tuned work-group size ------------------===//
+//
+// Where the layer replaces a launch's work-group size by the tuner's.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef OFFLOAD_RUNTIME_LAYER_LAUNCH_H
 #define OFFLOAD_RUNTIME_LAYER_LAUNCH_H

@@ -1,4 +1,8 @@
 //===- SourceScan.h - Can an OpenCL C kernel see its work-group? ----------===//
+//
+// Looks in OpenCL C for anything that lets a kernel see its work-group.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef OFFLOAD_RUNTIME_LAYER_SOURCESCAN_H
 #define OFFLOAD_RUNTIME_LAYER_SOURCESCAN_H

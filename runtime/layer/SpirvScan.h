@@ -1,4 +1,8 @@
 //===- SpirvScan.h - Can a SPIR-V module see its work-groups? -------------===//
+//
+// Looks in SPIR-V for anything that lets a kernel see its work-group.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef OFFLOAD_RUNTIME_LAYER_SPIRVSCAN_H
 #define OFFLOAD_RUNTIME_LAYER_SPIRVSCAN_H

@@ -1,4 +1,9 @@
 //===- Access.h - What a launch does to one stretch of memory -------------===//
+//
+// The host addresses that a unit reads and writes, in the forms that a device
+// cache needs to load and commit them.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef OFFLOAD_RUNTIME_MEMORY_ACCESS_H
 #define OFFLOAD_RUNTIME_MEMORY_ACCESS_H

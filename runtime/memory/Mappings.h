@@ -1,4 +1,9 @@
 //===- Mappings.h - Ranges that outlive regions ---------------------------===//
+//
+// The ranges of offload_map stay on a device between regions, in caches that
+// all threads share under one lock.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef OFFLOAD_RUNTIME_MEMORY_MAPPINGS_H
 #define OFFLOAD_RUNTIME_MEMORY_MAPPINGS_H

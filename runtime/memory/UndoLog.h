@@ -1,4 +1,9 @@
 //===- UndoLog.h - Taking back stores to host memory ----------------------===//
+//
+// Saves host bytes before they are overwritten, so that OFFLOAD_VERIFY can run
+// the serial loop from the same memory.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef OFFLOAD_RUNTIME_MEMORY_UNDOLOG_H
 #define OFFLOAD_RUNTIME_MEMORY_UNDOLOG_H

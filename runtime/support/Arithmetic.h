@@ -1,4 +1,8 @@
 //===- Arithmetic.h - Rounding, saturation and hashing --------------------===//
+//
+// Rounding and saturating operations on sizes and addresses.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef OFFLOAD_RUNTIME_SUPPORT_ARITHMETIC_H
 #define OFFLOAD_RUNTIME_SUPPORT_ARITHMETIC_H

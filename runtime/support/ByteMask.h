@@ -1,4 +1,8 @@
 //===- ByteMask.h - One bit for each byte of a range ----------------------===//
+//
+// A bit for each byte of a range, to say which of them a kernel changed.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef OFFLOAD_RUNTIME_SUPPORT_BYTEMASK_H
 #define OFFLOAD_RUNTIME_SUPPORT_BYTEMASK_H

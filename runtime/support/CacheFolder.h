@@ -1,4 +1,8 @@
 //===- CacheFolder.h - A folder of files under OFFLOAD_CACHE_DIR ----------===//
+//
+// The files under OFFLOAD_CACHE_DIR, which several processes may share.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef OFFLOAD_RUNTIME_SUPPORT_CACHEFOLDER_H
 #define OFFLOAD_RUNTIME_SUPPORT_CACHEFOLDER_H

@@ -1,4 +1,8 @@
 //===- Clock.h - Monotonic time -------------------------------------------===//
+//
+// One monotonic clock, in seconds, for all measurements.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef OFFLOAD_RUNTIME_SUPPORT_CLOCK_H
 #define OFFLOAD_RUNTIME_SUPPORT_CLOCK_H

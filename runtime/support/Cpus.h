@@ -1,4 +1,9 @@
 //===- Cpus.h - The CPUs that this process may use ------------------------===//
+//
+// Affinity masks, cgroup quotas and other MPI ranks each limit the number of
+// host threads.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef OFFLOAD_RUNTIME_SUPPORT_CPUS_H
 #define OFFLOAD_RUNTIME_SUPPORT_CPUS_H

@@ -1,4 +1,8 @@
 //===- Diagnostics.h - Telling the user what went wrong -------------------===//
+//
+// Errors go to stderr, or to the program's handler, with their source position.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef OFFLOAD_RUNTIME_SUPPORT_DIAGNOSTICS_H
 #define OFFLOAD_RUNTIME_SUPPORT_DIAGNOSTICS_H

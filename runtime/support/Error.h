@@ -1,4 +1,9 @@
 //===- Error.h - Why something could not be done --------------------------===//
+//
+// The runtime throws nothing. A failure is a reason, which reports and handlers
+// show, and a message.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef OFFLOAD_RUNTIME_SUPPORT_ERROR_H
 #define OFFLOAD_RUNTIME_SUPPORT_ERROR_H

@@ -1,4 +1,8 @@
 //===- Files.h - Reading and replacing small files ------------------------===//
+//
+// Reads and writes whole files, for the report, the history and the cache.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef OFFLOAD_RUNTIME_SUPPORT_FILES_H
 #define OFFLOAD_RUNTIME_SUPPORT_FILES_H

@@ -1,4 +1,9 @@
 //===- FunctionRef.h - A borrowed callable --------------------------------===//
+//
+// Like llvm::function_ref, since the runtime links no LLVM. It must not outlive
+// its callable.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef OFFLOAD_RUNTIME_SUPPORT_FUNCTIONREF_H
 #define OFFLOAD_RUNTIME_SUPPORT_FUNCTIONREF_H

@@ -1,4 +1,8 @@
 //===- Library.h - Symbols of a library loaded at run time ----------------===//
+//
+// Drivers are loaded as the program runs, so that it starts without them.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef OFFLOAD_RUNTIME_SUPPORT_LIBRARY_H
 #define OFFLOAD_RUNTIME_SUPPORT_LIBRARY_H

@@ -1,4 +1,9 @@
 //===- RangeSet.h - Sets of host addresses --------------------------------===//
+//
+// Half-open ranges of host addresses, and sets of them. The device caches keep
+// their state in these.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef OFFLOAD_RUNTIME_SUPPORT_RANGESET_H
 #define OFFLOAD_RUNTIME_SUPPORT_RANGESET_H

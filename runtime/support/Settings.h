@@ -1,4 +1,8 @@
 //===- Settings.h - The OFFLOAD_* environment variables -------------------===//
+//
+// Read once, when the first region starts. docs/environment.md lists them.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef OFFLOAD_RUNTIME_SUPPORT_SETTINGS_H
 #define OFFLOAD_RUNTIME_SUPPORT_SETTINGS_H

@@ -1,4 +1,9 @@
 //===- Signals.h - Keeping the program's signal handlers ------------------===//
+//
+// Some drivers install signal handlers as they load or compile. The program
+// gets its own back.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef OFFLOAD_RUNTIME_SUPPORT_SIGNALS_H
 #define OFFLOAD_RUNTIME_SUPPORT_SIGNALS_H

@@ -1,4 +1,8 @@
 //===- Text.h - Formatting for messages and JSON --------------------------===//
+//
+// Formatting, splitting and parsing of strings.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef OFFLOAD_RUNTIME_SUPPORT_TEXT_H
 #define OFFLOAD_RUNTIME_SUPPORT_TEXT_H

@@ -1,4 +1,8 @@
 //===- Thread.h - Starting the runtime's own threads ----------------------===//
+//
+// Starts the threads that the runtime keeps for itself.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef OFFLOAD_RUNTIME_SUPPORT_THREAD_H
 #define OFFLOAD_RUNTIME_SUPPORT_THREAD_H

@@ -1,4 +1,8 @@
 //===- ThreadPool.h - The runtime's host threads --------------------------===//
+//
+// One pool runs the kernels of the host device, and the parts of large copies.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef OFFLOAD_RUNTIME_SUPPORT_THREADPOOL_H
 #define OFFLOAD_RUNTIME_SUPPORT_THREADPOOL_H

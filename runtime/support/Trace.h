@@ -1,4 +1,8 @@
 //===- Trace.h - The timeline of OFFLOAD_TRACE ----------------------------===//
+//
+// Writes the events of OFFLOAD_TRACE as they happen, in the Trace Event format.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef OFFLOAD_RUNTIME_SUPPORT_TRACE_H
 #define OFFLOAD_RUNTIME_SUPPORT_TRACE_H

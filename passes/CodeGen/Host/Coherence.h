@@ -1,4 +1,10 @@
 //===- Coherence.h - Keep the host's view of memory current ---------------===//
+//
+// While arrays are on a device, the host code of a region calls the runtime
+// before it touches memory. In a loop it asks once for a whole range, or keeps
+// a window of addresses that are known to be current.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef OFFLOAD_PASSES_CODEGEN_HOST_COHERENCE_H
 #define OFFLOAD_PASSES_CODEGEN_HOST_COHERENCE_H

@@ -1,4 +1,14 @@
 //===- Dispatch.h - Put a unit in front of its loop -----------------------===//
+//
+// The original loop stays in the function, behind a call that tries the unit:
+//
+//   switch (unit(frame, &results, ...)) {
+//   case RunDone:  the loop's last test, from the results
+//   case RunInner: a copy whose inner loops are units
+//   default:       the loop as written
+//   }
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef OFFLOAD_PASSES_CODEGEN_HOST_DISPATCH_H
 #define OFFLOAD_PASSES_CODEGEN_HOST_DISPATCH_H

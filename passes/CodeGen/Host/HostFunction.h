@@ -1,4 +1,10 @@
 //===- HostFunction.h - A function with regions, as it is rewritten -------===//
+//
+// The state that dispatch, pacing and coherence build up in turn: the frame,
+// the places where units are tried, and the blocks that need no coherence
+// calls.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef OFFLOAD_PASSES_CODEGEN_HOST_HOSTFUNCTION_H
 #define OFFLOAD_PASSES_CODEGEN_HOST_HOSTFUNCTION_H

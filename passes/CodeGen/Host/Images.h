@@ -1,4 +1,9 @@
 //===- Images.h - Compile a plan for every target -------------------------===//
+//
+// Generates a unit's kernels, and has each target turn them into an image or
+// into host functions.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef OFFLOAD_PASSES_CODEGEN_HOST_IMAGES_H
 #define OFFLOAD_PASSES_CODEGEN_HOST_IMAGES_H

@@ -1,4 +1,9 @@
 //===- Loops.h - Copies of a loop, and the choice among them --------------===//
+//
+// A host function holds several copies of a loop: with and without units, with
+// and without coherence calls. These make them.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef OFFLOAD_PASSES_CODEGEN_HOST_LOOPS_H
 #define OFFLOAD_PASSES_CODEGEN_HOST_LOOPS_H

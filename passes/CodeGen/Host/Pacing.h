@@ -1,4 +1,10 @@
 //===- Pacing.h - A copy without units for each host loop -----------------===//
+//
+// Trying a unit of a few iterations costs more than running it. A loop around
+// such units can switch to a copy without them; runtime/policy/Pacing.h has the
+// rule.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef OFFLOAD_PASSES_CODEGEN_HOST_PACING_H
 #define OFFLOAD_PASSES_CODEGEN_HOST_PACING_H

@@ -1,4 +1,9 @@
 //===- Prologue.h - What the host computes before a unit ------------------===//
+//
+// The host runs what was hoisted out of a nest, though the serial code might
+// not have. So its loads must neither fault nor see stale memory.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef OFFLOAD_PASSES_CODEGEN_HOST_PROLOGUE_H
 #define OFFLOAD_PASSES_CODEGEN_HOST_PROLOGUE_H

@@ -1,4 +1,8 @@
 //===- Runtime.h - Calls and records of the runtime's ABI -----------------===//
+//
+// Writes the calls and the constant records that runtime/abi/ declares.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef OFFLOAD_PASSES_CODEGEN_HOST_RUNTIME_H
 #define OFFLOAD_PASSES_CODEGEN_HOST_RUNTIME_H

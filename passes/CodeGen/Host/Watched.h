@@ -1,4 +1,9 @@
 //===- Watched.h - Regions under coverage or MemorySanitizer --------------===//
+//
+// Such a tool must see every step of the program, so its regions stay serial.
+// They still report their loops, and keep mapped data coherent.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef OFFLOAD_PASSES_CODEGEN_HOST_WATCHED_H
 #define OFFLOAD_PASSES_CODEGEN_HOST_WATCHED_H

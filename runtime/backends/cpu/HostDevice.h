@@ -1,4 +1,9 @@
 //===- HostDevice.h - The cpu back end ------------------------------------===//
+//
+// Runs a unit's host functions on the thread pool. Its memory is the host's, so
+// as a rule nothing is copied.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef OFFLOAD_RUNTIME_BACKENDS_CPU_HOSTDEVICE_H
 #define OFFLOAD_RUNTIME_BACKENDS_CPU_HOSTDEVICE_H

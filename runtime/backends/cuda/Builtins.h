@@ -1,4 +1,9 @@
 //===- Builtins.h - The runtime's own CUDA kernels ------------------------===//
+//
+// The runtime's own kernels, which fill, compare and merge device memory. They
+// are PTX text, so that building the runtime needs no toolkit.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef OFFLOAD_RUNTIME_BACKENDS_CUDA_BUILTINS_H
 #define OFFLOAD_RUNTIME_BACKENDS_CUDA_BUILTINS_H

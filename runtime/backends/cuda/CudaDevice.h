@@ -1,4 +1,9 @@
 //===- CudaDevice.h - The CUDA back end -----------------------------------===//
+//
+// A Device on CUDA's driver API, in the primary context and on streams of its
+// own.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef OFFLOAD_RUNTIME_BACKENDS_CUDA_CUDADEVICE_H
 #define OFFLOAD_RUNTIME_BACKENDS_CUDA_CUDADEVICE_H

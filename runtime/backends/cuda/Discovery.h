@@ -1,4 +1,8 @@
 //===- Discovery.h - Finding and opening NVIDIA's devices -----------------===//
+//
+// Loads the driver, and lists its devices with the reason why any is unusable.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef OFFLOAD_RUNTIME_BACKENDS_CUDA_DISCOVERY_H
 #define OFFLOAD_RUNTIME_BACKENDS_CUDA_DISCOVERY_H

@@ -1,4 +1,8 @@
 //===- Modules.h - Loading PTX, and finding its kernels -------------------===//
+//
+// Hands PTX to the driver, and finds the kernels in the result.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef OFFLOAD_RUNTIME_BACKENDS_CUDA_MODULES_H
 #define OFFLOAD_RUNTIME_BACKENDS_CUDA_MODULES_H

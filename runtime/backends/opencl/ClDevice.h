@@ -1,4 +1,8 @@
 //===- ClDevice.h - The OpenCL back end -----------------------------------===//
+//
+// A Device on an OpenCL driver that accepts SPIR-V.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef OFFLOAD_RUNTIME_BACKENDS_OPENCL_CLDEVICE_H
 #define OFFLOAD_RUNTIME_BACKENDS_OPENCL_CLDEVICE_H

@@ -1,4 +1,9 @@
 //===- Discovery.h - Listing OpenCL devices -------------------------------===//
+//
+// Loads the OpenCL library, and lists the devices of all its platforms with the
+// reason why any is unusable.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef OFFLOAD_RUNTIME_BACKENDS_OPENCL_DISCOVERY_H
 #define OFFLOAD_RUNTIME_BACKENDS_OPENCL_DISCOVERY_H

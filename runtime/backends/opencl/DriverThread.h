@@ -1,4 +1,9 @@
 //===- DriverThread.h - A thread for calls that may never return ----------===//
+//
+// A call into a remote driver may hang. Made on another thread, it can be
+// abandoned.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef OFFLOAD_RUNTIME_BACKENDS_OPENCL_DRIVERTHREAD_H
 #define OFFLOAD_RUNTIME_BACKENDS_OPENCL_DRIVERTHREAD_H

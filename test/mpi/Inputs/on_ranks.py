@@ -43,7 +43,8 @@ def build(args: argparse.Namespace, compiler: str, name: str) -> str:
             (args.scratch / "mpif.h").write_text("".join(lines))
             sources.append(f"-I{args.scratch}")
         if compiler == "gfortran":
-            sources = [f"-J{args.scratch}", str(include / "offload.f90"), *sources]
+            (args.scratch / "modules").mkdir()
+            sources = [f"-J{args.scratch}/modules", str(include / "offload.f90"), *sources]
     names = ["OMPI_CC", "OMPI_FC", "MPICH_CC", "MPICH_FC"]
     run([f"{wrapper}.{args.mpi}", "-O2", f"-I{include}", *sources, "-o", program],
         **dict.fromkeys(names, compiler))  # fmt: skip
