@@ -23,9 +23,11 @@ static void unite(isl::map &Sum, const isl::map &Part) {
 static Touches touchesOf(Model &M, const Statement &S, unsigned Array,
                          bool ProvenOnly) {
   Touches Result{&S, {}, {}};
+  SmallPtrSet<isl_set *, 16> Groups;
   for (unsigned Index : S.Accesses) {
     const Access &A = M.Accesses[Index];
-    if (A.Array != Array || (ProvenOnly && !A.Proven))
+    if (A.Array != Array || (ProvenOnly && !A.Proven) ||
+        !Groups.insert(A.Elements.get()).second)
       continue;
     // An unbounded subscript may leave its row, and so says nothing.
     isl::set Elements = A.Proven ? M.Symbols->hide(A.Elements, S.Parent)
@@ -104,8 +106,20 @@ static isl::set writtenEarlier(Model &M, const Access &Write, const Loop &L) {
       .range();
 }
 
-isl::set offload::exposedElements(Model &M, const Access &Read,
-                                  const Loop &Within) {
+/// The commonest case, which needs no isl.
+static bool followsOwnWrite(Model &M, const Access &Read, const Loop &Within) {
+  return any_of(M.Arrays[Read.Array].Accesses, [&](unsigned Index) {
+    const Access &Write = M.Accesses[Index];
+    return Write.Writes && Write.Offset == Read.Offset &&
+           Write.Table == Read.Table && Write.Bytes >= Read.Bytes &&
+           Within.contains(Write.Inst) &&
+           M.U.Loops.getLoopFor(Write.Inst->getParent())->contains(Read.Inst) &&
+           M.U.Dominators.dominates(Write.Inst, Read.Inst);
+  });
+}
+
+static isl::set exposedElements(Model &M, const Access &Read,
+                                const Loop &Within) {
   constexpr unsigned MostWritesTried = 16;
   isl::set Left = Read.Elements;
   unsigned Tried = 0;
@@ -134,8 +148,18 @@ isl::set offload::exposedElements(Model &M, const Access &Read,
   return Left;
 }
 
-bool offload::isCovered(Model &M, const Access &Read, const Loop &Within) {
-  return Read.Proven && isEmpty(exposedElements(M, Read, Within));
+bool Coverage::isCovered(const Access &Read) {
+  return Read.Proven && isEmpty(exposed(Read));
+}
+
+// Whatever covers a group at one member's place does so at each later one's.
+isl::set Coverage::exposed(const Access &Read) {
+  if (followsOwnWrite(M, Read, Within))
+    return isl::set::empty(Read.Elements.get_space());
+  auto [Known, IsNew] = ByGroup.try_emplace(Read.Elements.get());
+  if (IsNew)
+    Known->second = exposedElements(M, Read, Within);
+  return Known->second;
 }
 
 bool offload::mayPrecede(Model &M, unsigned First, unsigned Second,
@@ -168,6 +192,16 @@ bool offload::readsInitialValues(Model &M, const Statement &Body,
         .is_empty()
         .is_true();
   });
+}
+
+bool offload::readsWhatItWrites(Model &M, const Statement &S, unsigned In,
+                                unsigned Out) {
+  if (!(M.Arrays[In].Strides == M.Arrays[Out].Strides))
+    return false;
+  isl::map Read = touchesOf(M, S, In, /*ProvenOnly=*/false).Reads;
+  isl::map Written = touchesOf(M, S, Out, /*ProvenOnly=*/false).Writes;
+  return !Read.is_null() && !Written.is_null() &&
+         Read.is_subset(Written).is_true();
 }
 
 bool offload::isWorkArrayAccess(Model &M, const Access &A) {

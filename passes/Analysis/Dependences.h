@@ -22,15 +22,25 @@ isl::union_map dependences(Model &M, llvm::ArrayRef<Statement> Nest,
 /// The union over all arrays.
 isl::union_map dependences(Model &M, llvm::ArrayRef<Statement> Nest);
 
-/// Whether each element that the access reads was written earlier in the same
+/// Tells whether each element that a read takes was written earlier in the same
 /// iteration of Within. The write may come later in the source:
 ///
 ///   for (s) { t[0] = ...; for (i = 1; i < n; ++i) t[i] = f(t[i - 1]); }
-bool isCovered(Model &M, const Access &Read, const llvm::Loop &Within);
+///
+/// The reads of an array must be asked for in the order of the source.
+class Coverage {
+public:
+  Coverage(Model &M, const llvm::Loop &Within) : M(M), Within(Within) {}
 
-/// The elements for which that is not certain, given the read's counters.
-isl::set exposedElements(Model &M, const Access &Read,
-                         const llvm::Loop &Within);
+  bool isCovered(const Access &Read);
+  /// The elements for which it is not certain, given the read's counters.
+  isl::set exposed(const Access &Read);
+
+private:
+  Model &M;
+  const llvm::Loop &Within;
+  llvm::DenseMap<isl_set *, isl::set> ByGroup;
+};
 
 /// Whether access First can run before Second in one iteration of Within.
 bool mayPrecede(Model &M, unsigned First, unsigned Second,
@@ -39,6 +49,10 @@ bool mayPrecede(Model &M, unsigned First, unsigned Second,
 /// Whether no element is written before the access reads it, in a nest with
 /// this one statement: there is no flow dependence.
 bool readsInitialValues(Model &M, const Statement &Body, unsigned Read);
+
+/// Whether each instance reads only such elements of array In as it may write
+/// of Out. No dependence is added then if the two are the same array.
+bool readsWhatItWrites(Model &M, const Statement &S, unsigned In, unsigned Out);
 
 /// Whether the address does not follow the outermost loop's counter.
 bool isWorkArrayAccess(Model &M, const Access &A);

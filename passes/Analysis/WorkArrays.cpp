@@ -49,9 +49,10 @@ std::optional<Privatization> offload::asFilled(Model &M, const Statement &Body,
   Privatization Result;
   Result.Kind = Privatization::Private;
   isl::set Filled;
+  Coverage Earlier(M, *Body.Parent);
   for (unsigned Each : A.Accesses) {
     const Access &Use = M.Accesses[Each];
-    if (!Use.Writes && !isCovered(M, Use, *Body.Parent)) {
+    if (!Use.Writes && !Earlier.isCovered(Use)) {
       // All of the filling must be over by then.
       if (any_of(Result.Filling, [&](unsigned Write) {
             Loop *L = M.U.Loops.getLoopFor(M.Accesses[Write].Inst->getParent());
@@ -79,9 +80,12 @@ std::optional<Privatization> offload::asFilled(Model &M, const Statement &Body,
   if (!Whole.intersect_params(Iterations).is_subset(Filled).is_true() ||
       !isBox(Whole))
     return std::nullopt;
+  DenseMap<isl_set *, isl::set> ByGroup;
   for (unsigned Each : A.Accesses) {
     const Access &Use = M.Accesses[Each];
-    isl::set Leaves = Use.Footprint.subtract(Whole).params();
+    isl::set &Leaves = ByGroup[Use.Footprint.get()];
+    if (Leaves.is_null())
+      Leaves = Use.Footprint.subtract(Whole).params();
     if (isEmpty(Leaves))
       continue;
     if (Use.Exact && !M.Blocks->allowsLongLoops(Leaves.complement()))
@@ -131,6 +135,7 @@ std::optional<Privatization> offload::asStamped(Model &M, const Statement &Body,
   Result.Merge = Privatization::Merging::LastWrite;
   Result.Ordered = true;
   Result.Granule = 8;
+  Coverage Earlier(M, *Body.Parent);
   for (unsigned Each : A.Accesses) {
     const Access &Use = M.Accesses[Each];
     Result.Granule =
@@ -141,12 +146,13 @@ std::optional<Privatization> offload::asStamped(Model &M, const Statement &Body,
       Result.Straying.push_back(Each);
       continue;
     }
-    isl::set Exposed = exposedElements(M, Use, *Body.Parent);
+    isl::set Exposed = Earlier.exposed(Use);
     if (isEmpty(Exposed))
       continue;
     bool IsCertain = Use.Exact && all_of(A.Accesses, [&](unsigned Other) {
                        const Access &Write = M.Accesses[Other];
                        return !Write.Writes || Write.Exact ||
+                              Write.IsRepeated ||
                               !mayPrecede(M, Other, Each, *Body.Parent);
                      });
     if (IsCertain && !M.Blocks->allowsLongLoops(

@@ -5,11 +5,16 @@
 // division. Any choice gives the right addresses; only the dependence test
 // needs rows not to overlap, and the guard checks that.
 //
+// Unrolled code, as for a 5 x 5 block, has hundreds of accesses that differ
+// only in constants. Those of one kind in one straight line form a group, whose
+// members share the union of their elements, so that isl sees a few boxes.
+//
 //===----------------------------------------------------------------------===//
 
 #include "Model/Model.h"
 #include "Support/Limits.h"
 #include "llvm/IR/PatternMatch.h"
+#include "llvm/Support/CheckedArithmetic.h"
 #include <numeric>
 
 using namespace llvm;
@@ -26,6 +31,7 @@ public:
 private:
   struct Use {
     Access *Of;
+    BasicBlock *Line; ///< See startOfStraightLine.
     isl::set Domain;
     SmallVector<Polynomial, 3> Subscripts;
     Polynomial Rest;
@@ -37,7 +43,8 @@ private:
   void splitConstant(int64_t Stride, int64_t NextSmaller);
   std::optional<int64_t> extreme(const Polynomial &P, const Use &Access,
                                  bool Highest);
-  void finish(Use &Access);
+  void setSubscripts(Use &Access);
+  void finish(ArrayRef<Use *> Group);
 
   Model &M;
   SymbolTable &Symbols;
@@ -46,6 +53,9 @@ private:
   std::map<Monomial, Polynomial, MonomialOrder> Symbolic; ///< By leading term.
   std::set<int64_t, std::greater<>> Constants;
   std::set<int64_t> Declared; ///< Those that are the sizes of types.
+  /// For polynomials without a constant term.
+  std::map<std::tuple<BasicBlock *, Polynomial, bool>, std::optional<int64_t>>
+      Extremes;
 };
 
 } // namespace
@@ -139,8 +149,15 @@ std::optional<int64_t> Delinearizer::extreme(const Polynomial &P,
                                              const Use &Access, bool Highest) {
   if (P.isConstant())
     return P.constantTerm();
-  isl::set Values = imageOf(Symbols, P, Access.Domain);
-  return toInteger(Highest ? Values.dim_max_val(0) : Values.dim_min_val(0));
+  Polynomial Varying = P - P.constantTerm();
+  auto [Known, IsNew] = Extremes.try_emplace({Access.Line, Varying, Highest});
+  std::optional<int64_t> &Extreme = Known->second;
+  if (IsNew) {
+    isl::set Values = imageOf(Symbols, Varying, Access.Domain);
+    Extreme =
+        toInteger(Highest ? Values.dim_max_val(0) : Values.dim_min_val(0));
+  }
+  return Extreme ? checkedAdd(*Extreme, P.constantTerm()) : std::nullopt;
 }
 
 /// A constant stride is optional, as the flat subscript is affine too. It is
@@ -176,53 +193,108 @@ void Delinearizer::splitConstant(int64_t Stride, int64_t NextSmaller) {
   }
 }
 
-void Delinearizer::finish(Use &Access) {
+void Delinearizer::setSubscripts(Use &Access) {
   offload::Access &Result = *Access.Of;
-  bool TableIsListed = true;
-  if (Result.Table) {
-    // The runtime must be able to list the row pointers as one span.
-    const offload::Access &Table = M.Accesses[*Result.Table];
-    Result.Subscripts = Table.Subscripts;
-    TableIsListed = Table.Proven && Table.Subscripts.back().isConstant() &&
-                    M.Arrays[Table.Array].Strides.size() <= 3;
-  }
+  if (Result.Table)
+    Result.Subscripts = M.Accesses[*Result.Table].Subscripts;
   append_range(Result.Subscripts, Access.Subscripts);
   Result.Subscripts.push_back(Access.Rest);
-  BasicBlock *Block = Result.Inst->getParent();
   // Eliminating many counters from one sum takes exponential time.
   for (Polynomial &Subscript : Result.Subscripts)
     if (count_if(Subscript, [&](const auto &Term) {
           return !Symbols.isInvariant(Term.first);
         }) > int(limits::CountersInSubscript))
-      Subscript =
-          Polynomial::symbol(Symbols.addVariant(M.U.Loops.getLoopFor(Block)));
-  Result.Elements = Symbols.hide(
-      imageOf(Symbols, Result.Subscripts, Access.Domain, Result.Bytes),
-      M.U.Loops.getLoopFor(Block));
-  Result.Footprint = Symbols.hide(Result.Elements);
-  Result.Proven = TableIsListed && Result.Footprint.is_bounded().is_true();
-  Result.Exact = Result.Proven && M.Blocks->of(Block).Exact &&
-                 all_of(Result.Subscripts, [&](const Polynomial &Subscript) {
-                   return Symbols.isExact(Subscript);
-                 });
-  A.Checked |= !Result.Proven;
+      Subscript = Polynomial::symbol(
+          Symbols.addVariant(M.U.Loops.getLoopFor(Access.Line)));
+}
+
+/// For each subscript, the first constant and the one after the last.
+using Offsets = std::vector<std::pair<int64_t, int64_t>>;
+
+/// Joins the boxes that touch along one dimension and agree in all others.
+static void joinAlong(unsigned Dimension, std::vector<Offsets> &Boxes) {
+  std::map<Offsets, std::set<std::pair<int64_t, int64_t>>> Lines;
+  for (Offsets &Each : Boxes) {
+    auto Side = std::exchange(Each[Dimension], {});
+    Lines[Each].insert(Side);
+  }
+  Boxes.clear();
+  for (const auto &[Others, Sides] : Lines) {
+    size_t First = Boxes.size();
+    for (auto Side : Sides) {
+      if (Boxes.size() == First || Boxes.back()[Dimension].second < Side.first)
+        Boxes.emplace_back(Others)[Dimension] = Side;
+      int64_t &End = Boxes.back()[Dimension].second;
+      End = std::max(End, Side.second);
+    }
+  }
+}
+
+void Delinearizer::finish(ArrayRef<Use *> Group) {
+  const Use &Last = *Group.back();
+  ArrayRef<Polynomial> Subscripts = Last.Of->Subscripts;
+  std::vector<Offsets> Boxes;
+  for (const Use *Member : Group) {
+    Offsets &Own = Boxes.emplace_back();
+    for (const Polynomial &Subscript : Member->Of->Subscripts)
+      Own.emplace_back(Subscript.constantTerm(), Subscript.constantTerm() + 1);
+    Own.back().second += Member->Of->Bytes - 1;
+  }
+  for (unsigned Dimension = Subscripts.size(); Boxes.size() > 1 && Dimension--;)
+    joinAlong(Dimension, Boxes);
+
+  isl::set Elements;
+  for (const Offsets &Each : Boxes) {
+    SmallVector<Polynomial, 4> Corner;
+    SmallVector<int64_t, 4> Widths;
+    for (auto [Subscript, Side] : zip(Subscripts, Each)) {
+      Corner.push_back(Subscript - Subscript.constantTerm() + Side.first);
+      Widths.push_back(Side.second - Side.first);
+    }
+    isl::set Part = imageOf(Symbols, Corner, Last.Domain, Widths);
+    Elements = Elements.is_null() ? Part : Elements.unite(Part);
+  }
+  Elements = Symbols.hide(Elements, M.U.Loops.getLoopFor(Last.Line));
+  isl::set Footprint = Symbols.hide(Elements);
+
+  // The runtime must be able to list the row pointers as one span.
+  const Access *Table = Last.Of->Table ? &M.Accesses[*Last.Of->Table] : nullptr;
+  bool Proven =
+      (!Table || (Table->Proven && Table->Subscripts.back().isConstant() &&
+                  M.Arrays[Table->Array].Strides.size() <= 3)) &&
+      Footprint.is_bounded().is_true();
+  bool Exact = Proven && M.Blocks->of(Last.Line).Exact &&
+               all_of(Subscripts, [&](const Polynomial &Subscript) {
+                 return Symbols.isExact(Subscript);
+               });
+  A.Checked |= !Proven;
   // `x[5 * j % n][3 * j % n]` visits a lattice that is costly to reason about.
   // Of an array that is only read, the box around it says enough.
-  if (!A.Written && existentials(Result.Footprint) > 1 &&
-      count_if(Result.Subscripts, [&](const Polynomial &Subscript) {
+  if (!A.Written && existentials(Footprint) > 1 &&
+      count_if(Subscripts, [&](const Polynomial &Subscript) {
         return Symbols.hasVariant(Subscript);
       }) > 1) {
-    Result.Footprint = Result.Footprint.remove_divs();
-    Result.Elements = Result.Footprint.intersect_params(Result.Elements.params());
-    Result.Exact = false;
+    Footprint = Footprint.remove_divs();
+    Elements = Footprint.intersect_params(Elements.params());
+    Exact = false;
+  }
+  for (Use *Member : Group) {
+    Access &Result = *Member->Of;
+    Result.Elements = Elements;
+    Result.Footprint = Footprint;
+    Result.Proven = Proven;
+    // Only by its last member has the group accessed all of them.
+    Result.Exact = Exact && Member == &Last;
+    Result.IsRepeated = Member != &Last;
   }
 }
 
 void Delinearizer::run() {
+  constexpr size_t FewestToGroup = 48;
   for (unsigned Index : A.Accesses) {
     Access &Each = M.Accesses[Index];
-    Uses.push_back(
-        {&Each, M.Blocks->of(Each.Inst->getParent()).Set, {}, Each.Offset});
+    BasicBlock *Line = startOfStraightLine(Each.Inst->getParent());
+    Uses.push_back({&Each, Line, M.Blocks->of(Line).Set, {}, Each.Offset});
     collect(accessOffset(*Each.Inst), 1, 0);
   }
   for (const auto &[Lead, Stride] : reverse(Symbolic))
@@ -235,8 +307,28 @@ void Delinearizer::run() {
                                  ? 0
                                  : *std::next(Stride));
   A.Strides.push_back(1);
-  for (Use &Access : Uses)
-    finish(Access);
+
+  // The spans of rows are found from the subscripts of their table.
+  bool IsGrouped = Uses.size() >= FewestToGroup && !A.Table &&
+                   none_of(M.Arrays, [&](const Array &Rows) {
+                     return Rows.Table && &M.Arrays[*Rows.Table] == &A;
+                   });
+  using Key = std::tuple<BasicBlock *, bool, std::vector<Polynomial>>;
+  std::map<Key, size_t> Known;
+  SmallVector<SmallVector<Use *, 1>, 0> Groups;
+  for (Use &Access : Uses) {
+    setSubscripts(Access);
+    Key Kind{Access.Line, Access.Of->Writes, {}};
+    for (const Polynomial &Subscript : Access.Of->Subscripts)
+      std::get<2>(Kind).push_back(Subscript - Subscript.constantTerm());
+    size_t Group = IsGrouped
+                       ? Known.try_emplace(Kind, Groups.size()).first->second
+                       : Groups.size();
+    Groups.resize(std::max(Groups.size(), Group + 1));
+    Groups[Group].push_back(&Access);
+  }
+  for (ArrayRef<Use *> Group : Groups)
+    finish(Group);
 }
 
 void offload::delinearize(Model &M) {

@@ -14,7 +14,7 @@ static constexpr int64_t LongTripCount = 24;
 
 isl::set offload::imageOf(SymbolTable &Symbols,
                           ArrayRef<Polynomial> Coordinates,
-                          const isl::set &Domain, unsigned Width) {
+                          const isl::set &Domain, ArrayRef<int64_t> Widths) {
   isl::set Points = Domain;
   SmallVector<isl::id> Ids;
   for (auto [Index, P] : enumerate(Coordinates)) {
@@ -22,12 +22,19 @@ isl::set offload::imageOf(SymbolTable &Symbols,
     isl::pw_aff Past =
         isl::pw_aff(parameter(Ids.back())).sub(Symbols.affine(P));
     isl::set Within = zero(Past);
-    if (Width > 1 && Index + 1 == Coordinates.size())
+    if (!Widths.empty() && Widths[Index] > 1)
       Within = nonNegative(Past).intersect(
-          nonNegative(Symbols.affine(Width - 1).sub(Past)));
+          nonNegative(Symbols.affine(Widths[Index] - 1).sub(Past)));
     Points = Points.intersect(Within).intersect(Symbols.facts(P));
   }
   return toDimensions(Points, Ids);
+}
+
+BasicBlock *offload::startOfStraightLine(BasicBlock *Block) {
+  while (Block->getSinglePredecessor() &&
+         Block->getSinglePredecessor()->getSingleSuccessor())
+    Block = Block->getSinglePredecessor();
+  return Block;
 }
 
 Box Box::around(const isl::set &Points, ArrayRef<Polynomial> Strides) {
@@ -205,8 +212,13 @@ Domain Domains::withLastTests(BasicBlock *Block) const {
 }
 
 Domain Domains::of(BasicBlock *Block) const {
+  Block = startOfStraightLine(Block);
+  if (auto Known = Finished.find(Block); Known != Finished.end())
+    return Known->second;
   Domain Result = withLastTests(Block);
   Result.Set = Result.Set.intersect(bounds(U.root()).Continues).coalesce();
+  if (!Result.Set.is_null()) // Or it would outlast the budget that ran out.
+    Finished[Block] = Result;
   return Result;
 }
 

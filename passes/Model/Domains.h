@@ -81,6 +81,7 @@ private:
   /// Where each block runs, given only the loop tests that come before it.
   llvm::DenseMap<llvm::BasicBlock *, Domain> Reached;
   llvm::DenseMap<llvm::BasicBlock *, Domain> PassedTests;
+  mutable llvm::DenseMap<llvm::BasicBlock *, Domain> Finished; ///< By `of`.
   llvm::DenseMap<const llvm::Loop *, LoopBounds> Loops;
   /// For `i != n`: where i would step over n.
   llvm::SmallVector<std::pair<Reading, isl::set>> Overshoots;
@@ -88,9 +89,12 @@ private:
 };
 
 /// The points that the polynomials reach over a domain, with one dimension for
-/// each. The last dimension runs on for Width points.
+/// each. If Widths are given, each dimension runs on for that many points.
 isl::set imageOf(SymbolTable &Symbols, llvm::ArrayRef<Polynomial> Coordinates,
-                 const isl::set &Domain, unsigned Width = 1);
+                 const isl::set &Domain, llvm::ArrayRef<int64_t> Widths = {});
+
+/// The first of the blocks that run, one after another, whenever this one does.
+llvm::BasicBlock *startOfStraightLine(llvm::BasicBlock *Block);
 
 } // namespace offload
 

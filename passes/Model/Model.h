@@ -42,6 +42,9 @@ struct Access {
   bool Exact = false;
   /// Whether the footprint is bounded. If not, kernels check each address.
   bool Proven = false;
+  /// Whether a later access in the same straight line has the very same
+  /// Elements, which are then those of a whole group; see Delinearization.cpp.
+  bool IsRepeated = false;
   /// Whether a scan's first pass, which stores nothing, needs what it loads.
   bool IsCounted = false;
 };

@@ -11,8 +11,11 @@ using Footprints = function_ref<isl::set(unsigned Access)>;
 
 static isl::set uniteAll(ArrayRef<unsigned> Accesses, Footprints Of) {
   isl::set Result = Of(Accesses[0]);
+  SmallPtrSet<isl_set *, 8> Seen{Result.get()};
+  SmallVector<isl::set> Alive{Result};
   for (unsigned Each : drop_begin(Accesses))
-    Result = Result.unite(Of(Each));
+    if (Seen.insert(Alive.emplace_back(Of(Each)).get()).second)
+      Result = Result.unite(Alive.back());
   return Result.coalesce();
 }
 
@@ -158,12 +161,13 @@ static void planArray(Plan &P, unsigned Index) {
   // reads through clamped or wrapped subscripts.
   std::map<std::pair<abi::Word, std::vector<Polynomial>>, SmallVector<unsigned>>
       Classes;
+  Coverage Earlier(M, M.U.root());
   for (unsigned Each : A.Accesses) {
     const Access &Use = M.Accesses[Each];
     if (!Use.Proven || (!Use.Writes && Priv.Kind == Privatization::Accumulated))
       continue;
     abi::Word Mode = Use.Writes ? abi::SpanWrite : abi::SpanRead;
-    if (!Use.Writes && A.Written && isCovered(M, Use, M.U.root()))
+    if (!Use.Writes && A.Written && Earlier.isCovered(Use))
       Mode = 0;
     // Such a read matters only if another launch, on another device, wrote it.
     if (!Mode && P.Kernels.size() == 1 && P.Kernels[0].Host.empty())
@@ -204,6 +208,11 @@ static bool mayEqual(Plan &P, unsigned Out, unsigned In) {
       Target.Checked || Source.Checked || M.isScan() ||
       P.Privatizations[Out].Kind != Privatization::Disjoint)
     return false;
+  // With work arrays, one thread runs a whole iteration, in order. It may then
+  // copy a line in, transform it and copy it back.
+  bool IsWhole = any_of(P.Privatizations, [](const Privatization &Each) {
+    return Each.Kind == Privatization::Private;
+  });
   auto IsApart = [&](const Access &Read) {
     return Target.Strides == Source.Strides && !Target.NestedFrom &&
            !Source.NestedFrom && all_of(Target.Accesses, [&](unsigned Each) {
@@ -217,6 +226,8 @@ static bool mayEqual(Plan &P, unsigned Out, unsigned In) {
     for (unsigned Each : S.Accesses) {
       const Access &Read = M.Accesses[Each];
       BasicBlock *Home = Read.Inst->getParent();
+      if (Read.Array == In && IsWhole && readsWhatItWrites(M, S, In, Out))
+        return true;
       if (Read.Array == In && !IsApart(Read) &&
           (!is_contained(S.Blocks, Home) ||
            none_of(S.Accesses, [&](unsigned Other) {
