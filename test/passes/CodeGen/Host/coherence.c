@@ -33,7 +33,7 @@ int serial(int n, int *a) {
   int hash = 0;
   enter_gpu();
   for (int i = 0; i < n; ++i)
-    hash = hash * 31 + a[i];
+    hash = hash * hash + a[i];
   exit_gpu();
   return hash;
 }
