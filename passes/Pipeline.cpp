@@ -14,6 +14,8 @@
 #include "CodeGen/Host/Images.h"
 #include "CodeGen/Host/Pacing.h"
 #include "CodeGen/Host/Watched.h"
+#include "Mapping/Printer.h"
+#include "Mapping/Verifier.h"
 #include "Region/Canonicalize.h"
 #include "Region/Instrumentation.h"
 #include "Region/KnownCalls.h"
@@ -112,7 +114,8 @@ void FunctionOffloader::print(Stage At, Loop &L,
     outs() << "loop at line " << Line << " in " << sourceName(H.F) << ":\n";
     Write(outs());
   }
-  static const char *const Suffixes[] = {"scratch.ll", "model.txt", "plan.txt"};
+  static const char *const Suffixes[] = {"scratch.ll", "model.txt", "plan.txt",
+                                         "mapping.txt"};
   H.S.save(*H.F.getParent(),
            kernelName(H.F, Line, H.S.Units) + "." +
                Suffixes[unsigned(At) - unsigned(Stage::PrintScratch)],
@@ -144,6 +147,9 @@ Expected<Unit> FunctionOffloader::prepare(Loop &L, Attempt Try,
       !runsInParallel(*U.How))
     return refuse(Reason::SerialPieces);
   print(Stage::PrintPlan, L, [&](raw_ostream &OS) { U.How->print(OS); });
+  print(Stage::PrintMapping, L,
+        [&](raw_ostream &OS) { printMapping(*U.How, OS); });
+  checkMapping(*U.How);
   if (Last == Stage::PrintKernels)
     outs() << *deviceModule(*U.How, H.F, U.Code);
   if (Last == Stage::All)
@@ -181,7 +187,7 @@ Fate FunctionOffloader::replace(BasicBlock *Header, Unit &U, Attempt Try) {
   constexpr size_t MostLoopsForStandby = 12;
   if (Try.Standby < MostStandbys &&
       P.Costs.size() << Try.Standby <= MostLoopsForStandby &&
-      (P.InnerIfNarrow || P.SplitIfNarrow || P.InnerIfFailed))
+      (P.IfNarrow != Fallback::None || P.IfFailed != Fallback::None))
     Inner = copyLoop(loopAt(Header));
   UnitSite Site =
       dispatch(H, loopAt(Header), *U.Copy, Inner, hasScalarResults(P));
@@ -192,15 +198,16 @@ Fate FunctionOffloader::replace(BasicBlock *Header, Unit &U, Attempt Try) {
   if (Inner) {
     size_t Before = Serial.size();
     Fate Other =
-        P.SplitIfNarrow
+        P.IfNarrow == Fallback::SplitSums
             ? offload(Inner->Header, {MostStandbys, Plan::Goal::SplitSums})
             : offloadChildren(Inner->Header, {Try.Standby + 1});
-    Policy.IfNarrow = (P.InnerIfNarrow || P.SplitIfNarrow) &&
-                      Other.HasLongUnit && !Other.HasSerial;
-    Policy.IfFailed = P.InnerIfFailed && Other.HasLongUnit;
+    Policy.IfNarrow =
+        P.IfNarrow != Fallback::None && Other.HasLongUnit && !Other.HasSerial;
+    Policy.IfFailed = P.IfFailed != Fallback::None && Other.HasLongUnit;
     if (!Other.HasUnit)
       Serial.truncate(Before);
-    else if (!P.SplitIfNarrow && (Policy.IfNarrow || Policy.IfFailed))
+    else if (P.IfNarrow != Fallback::SplitSums &&
+             (Policy.IfNarrow || Policy.IfFailed))
       pace(Inner->Header, "", {Try.Standby + 1});
   }
   Site.Record = emitUnitEntry(*U.How, U.Code, Policy, H.RT, H.F);

@@ -19,6 +19,7 @@ enum class Stage {
   PrintScratch, ///< Each candidate nest, as rewritten for analysis.
   PrintModel,
   PrintPlan,
+  PrintMapping,
   PrintKernels,
   All,
 };

@@ -18,6 +18,7 @@ static bool addNamedPass(StringRef Name, ModulePassManager &Passes,
                   .Case("print<offload-scratch>", Stage::PrintScratch)
                   .Case("print<offload-model>", Stage::PrintModel)
                   .Case("print<offload-plan>", Stage::PrintPlan)
+                  .Case("print<offload-mapping>", Stage::PrintMapping)
                   .Case("print<offload-kernels>", Stage::PrintKernels)
                   .Default(std::nullopt);
   if (Last)

@@ -41,6 +41,7 @@ env.pop("LD_LIBRARY_PATH", None)
 env["LANG"] = "C.UTF-8"
 env["PYTHONDONTWRITEBYTECODE"] = "1"
 env["PYTHONPATH"] = str(source / "utils")
+env["OFFLOAD_VERIFY_MAPPING"] = "1"
 env["OFFLOAD_CACHE_DIR"] = str(build / "test/cache/offload")
 env["POCL_CACHE_DIR"] = str(build / "test/cache/pocl")
 vendors = Path(config.opencl_prefix, "etc/OpenCL/vendors")

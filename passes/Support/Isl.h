@@ -35,9 +35,14 @@ public:
 
   isl::val value(int64_t Number) const;
   isl::id id(const std::string &Name, void *User = nullptr) const;
+  /// One that differs from every other.
+  isl::id freshId(const std::string &Stem) {
+    return id(Stem + "_" + std::to_string(FreshIds++));
+  }
 
 private:
   isl_ctx *Context;
+  unsigned FreshIds = 0;
 };
 
 /// False if isl has failed.

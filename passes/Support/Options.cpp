@@ -3,6 +3,7 @@
 #include "Support/Options.h"
 #include "Support/Compat.h"
 #include "llvm/Support/CommandLine.h"
+#include "llvm/Support/Process.h"
 
 using namespace llvm;
 using namespace offload;
@@ -57,6 +58,8 @@ Options Options::fromCommandLine() {
   Result.LinksWithPlugin = LinkTime;
   Result.StrictFp = Fp == FpMode::Strict;
   Result.SaveTemps = ::SaveTemps;
+  Result.VerifyMapping =
+      sys::Process::GetEnv("OFFLOAD_VERIFY_MAPPING").value_or("");
   Result.Libdevice = ::Libdevice;
   Result.SpirvTranslator = Translator;
   return Result;

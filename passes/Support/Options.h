@@ -25,6 +25,7 @@ struct Options {
   bool StrictFp = false;
   bool Optimizes = true; ///< False at -O0.
   std::string SaveTemps;
+  std::string VerifyMapping; ///< See checkMapping.
   std::string Libdevice;
   std::string SpirvTranslator; ///< Empty for LLVM's own back end.
 

@@ -7,6 +7,7 @@
 #include "Target/Targets.h"
 #include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicsNVPTX.h"
 #include "llvm/IRReader/IRReader.h"
 #include "llvm/Linker/Linker.h"
 #include "llvm/Passes/PassBuilder.h"
@@ -17,6 +18,39 @@ using namespace offload;
 
 /// The oldest that has everything used, so that old drivers accept it too.
 static constexpr StringLiteral Processor = "sm_70", PtxVersion = "+ptx63";
+
+static Value *lowerShuffle(IRBuilder<> &B, Value *Own, Value *Lane) {
+  auto Half = [&](Value *Bits) {
+    return B.CreateIntrinsic(B.getInt32Ty(), Intrinsic::nvvm_shfl_sync_idx_i32,
+                             {B.getInt32(-1),
+                              B.CreateTrunc(Bits, B.getInt32Ty()), Lane,
+                              B.getInt32(neutral::Subgroup - 1)});
+  };
+  if (Own->getType()->isIntegerTy(32))
+    return Half(Own);
+  Value *Low = B.CreateZExt(Half(Own), Own->getType());
+  Value *High = B.CreateZExt(Half(B.CreateLShr(Own, 32)), Own->getType());
+  return B.CreateOr(Low, B.CreateShl(High, 32));
+}
+
+/// Groups draw tickets from a counter of the kernel's own, which the last draw
+/// sets back to zero. A device runs our kernels one at a time.
+static Value *lowerLastGroup(IRBuilder<> &B, Value *Groups) {
+  Function &F = *B.GetInsertBlock()->getParent();
+  auto *Tickets = new GlobalVariable(
+      *F.getParent(), B.getInt32Ty(), /*isConstant=*/false,
+      GlobalValue::InternalLinkage, B.getInt32(0), F.getName() + "_tickets",
+      nullptr, GlobalValue::NotThreadLocal, neutral::GlobalSpace);
+  Value *Last = B.CreateSub(Groups, B.getInt32(1));
+  Value *Ticket = B.CreateCall(
+      InlineAsm::get(
+          FunctionType::get(B.getInt32Ty(),
+                            {Tickets->getType(), Last->getType()}, false),
+          "membar.gl;\n\tatom.global.inc.u32 $0, [$1], $2;\n\tmembar.gl;",
+          "=r,l,r,~{memory}", /*hasSideEffects=*/true),
+      {Tickets, Last});
+  return B.CreateICmpEQ(Ticket, Last);
+}
 
 static Value *lowerCall(IRBuilder<> &B, CallInst &Call) {
   Function *Callee = Call.getCalledFunction();
@@ -29,6 +63,11 @@ static Value *lowerCall(IRBuilder<> &B, CallInst &Call) {
     return B.CreateCall(Call.getModule()->getOrInsertFunction(
                             PtxBarrier, B.getVoidTy(), B.getInt32Ty()),
                         B.getInt32(0));
+  if (Callee->getName() == neutral::Shuffle32 ||
+      Callee->getName() == neutral::Shuffle64)
+    return lowerShuffle(B, Arguments[0], Arguments[1]);
+  if (Callee->getName() == neutral::IsLastGroup)
+    return lowerLastGroup(B, Arguments[0]);
   auto Axis = [&] {
     return "xyz"[cast<ConstantInt>(Arguments[0])->getZExtValue()];
   };
@@ -42,6 +81,8 @@ static Value *lowerCall(IRBuilder<> &B, CallInst &Call) {
     return Register("ctaid");
   if (Callee->getName() == neutral::GroupCount)
     return Register("nctaid");
+  if (Callee->getName() == neutral::GroupSize)
+    return Register("ntid");
   if (Callee->getName() == neutral::PlaceInGroup)
     return B.CreateZExt(
         B.CreateCall(InlineAsm::get(

@@ -126,11 +126,13 @@ static Value *lowerBits(IRBuilder<> &B, CallInst &Call) {
   return X;
 }
 
-static Value *lowerBarrier(IRBuilder<> &B) {
-  constexpr unsigned LocalMemoryFence = 1;
+static Value *lowerBarrier(IRBuilder<> &B, bool AllMemory) {
+  constexpr unsigned LocalMemoryFence = 1, GlobalMemoryFence = 2;
   FunctionCallee Callee = B.GetInsertBlock()->getModule()->getOrInsertFunction(
       "_Z7barrierj", B.getVoidTy(), B.getInt32Ty());
-  CallInst *Call = B.CreateCall(Callee, B.getInt32(LocalMemoryFence));
+  CallInst *Call =
+      B.CreateCall(Callee, B.getInt32(LocalMemoryFence |
+                                      (AllMemory ? GlobalMemoryFence : 0)));
   Call->setCallingConv(CallingConv::SPIR_FUNC);
   Call->getCalledFunction()->setCallingConv(CallingConv::SPIR_FUNC);
   Call->getCalledFunction()->setConvergent();
@@ -146,12 +148,16 @@ static Value *lowerCall(IRBuilder<> &B, CallInst &Call) {
                         .Case(neutral::ThreadCount, "get_global_size")
                         .Case(neutral::GroupIndex, "get_group_id")
                         .Case(neutral::GroupCount, "get_num_groups")
+                        .Case(neutral::GroupSize, "get_local_size")
                         .Case(neutral::PlaceInGroup, "get_local_id")
                         .Default("");
   if (!Query.empty())
     return callBuiltin(B, Query, "j", Call.getType(), Call.getArgOperand(0));
   if (Callee->getName() == neutral::Barrier)
-    return lowerBarrier(B);
+    return lowerBarrier(B, cast<Constant>(Call.getArgOperand(0))->isOneValue());
+  // OpenCL promises no order between work-groups.
+  if (Callee->getName() == neutral::IsLastGroup)
+    return B.getFalse();
   if (auto *Checked = dyn_cast<BinaryOpIntrinsic>(&Call))
     return lowerOverflow(B, *Checked);
   switch (Call.getIntrinsicID()) {
@@ -197,7 +203,34 @@ static void expandAtomicAdd(AtomicRMWInst &Add) {
   Add.eraseFromParent();
 }
 
+/// Subgroups are optional in OpenCL, and their size varies. So values go
+/// through shared memory.
+static void expandShuffles(Function &F) {
+  Value *Words = nullptr;
+  for (Instruction &I : make_early_inc_range(instructions(F))) {
+    auto *Call = dyn_cast<CallInst>(&I);
+    if (!Call || !is_contained({neutral::Shuffle32, neutral::Shuffle64},
+                               Call->getCalledFunction()->getName()))
+      continue;
+    IRBuilder<> B(Call);
+    Type *Word = B.getInt64Ty();
+    if (!Words)
+      Words = sharedArray(F, Word, neutral::LargestGroup);
+    Value *Thread = callBuiltin(B, "get_local_id", "j", Word, B.getInt32(0));
+    Value *Other = B.CreateOr(B.CreateAnd(Thread, -int64_t(neutral::Subgroup)),
+                              B.CreateZExt(Call->getArgOperand(1), Word));
+    B.CreateStore(B.CreateZExt(Call->getArgOperand(0), Word),
+                  B.CreateInBoundsGEP(Word, Words, Thread));
+    lowerBarrier(B, /*AllMemory=*/false);
+    Value *Taken = B.CreateLoad(Word, B.CreateInBoundsGEP(Word, Words, Other));
+    lowerBarrier(B, /*AllMemory=*/false);
+    Call->replaceAllUsesWith(B.CreateTrunc(Taken, Call->getType()));
+    Call->eraseFromParent();
+  }
+}
+
 static void legalize(Function &F, Cleanup &Passes) {
+  expandShuffles(F);
   F.setCallingConv(CallingConv::SPIR_KERNEL);
   Passes.lowerSwitches(F);
   widenOddIntegers(F);

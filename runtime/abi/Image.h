@@ -13,7 +13,8 @@
 namespace offload::abi {
 
 enum ImageFlags : Word {
-  /// It lacks the EntryTiled entries, because a driver may take seconds to
+  /// It lacks the entries with work-groups of a fixed size, because a driver
+  /// may take seconds to
   /// compile one even if it never runs. Another image for the same target may
   /// have them.
   ImageUntiled = 1 << 0,

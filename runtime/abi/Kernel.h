@@ -3,7 +3,7 @@
 #ifndef OFFLOAD_RUNTIME_ABI_KERNEL_H
 #define OFFLOAD_RUNTIME_ABI_KERNEL_H
 
-#include "abi/Arrays.h"
+#include "abi/Arguments.h"
 #include "abi/Image.h"
 
 namespace offload::abi {
@@ -29,24 +29,9 @@ struct Miss {
   Word End;
 };
 
-/// The entry points of a kernel. All take the same eight-byte arguments:
-///
-///  1. for each array of the kernel, in order: Buffer, Origin; then, if the
-///     kernel has a Group, how many bytes of Buffer can be read; then, if the
-///     array has any of WindowFlags, its window's Begin and Size (the hull of
-///     its spans and of what was missed); then, if it has any of AuxFlags, the
-///     Aux buffer, Replicas (zero unless ArrayAccumulated), and the bytes from
-///     one slice of Aux to the next, a multiple of 64;
-///  2. the work buffer;
-///  3. the Control words;
-///  4. the words that the driver function passed to __offload_launch.
-///
-/// Origin is a multiple of 256. A buffer that is not needed may be any valid
-/// one. On host threads an array's Buffer and Origin are ignored, unless the
-/// unit has UnitHostRelocates.
-///
-/// Except for EntryTiled, no entry's result depends on its work-group size, and
-/// surplus threads are harmless.
+/// The entry points of a kernel, beside its Variants. Arguments.h says what
+/// they take. Except for EntryTiled, no entry's result depends on its
+/// work-group size, and surplus threads are harmless.
 enum Entry : Word {
   /// Without KernelFolds: a grid of any size, whose threads stride over the
   /// launch's extents. With it: one dimension, exactly Control::Threads threads
@@ -68,25 +53,69 @@ enum Entry : Word {
   /// of any size in one dimension; one thread for each Granule is natural.
   /// Arrays with ArrayScanned are merged before Main, with Control::Count one.
   EntryMerge,
-  /// Does what Main does, in work-groups of exactly Group[0] x Group[1] x 1
-  /// threads. They stride over the tiles, so their number is free.
+  /// Only in kernels without Variants. Does what Main does, in work-groups of
+  /// exactly Group[0] x Group[1] x 1 threads.
   EntryTiled,
   NumEntries
 };
 
-constexpr Word WindowFlags =
-    ArrayChecked | ArrayPrivate | ArrayAccumulated | ArrayClaimed;
-constexpr Word AuxFlags = ArrayPrivate | ArrayAccumulated | ArrayClaimed;
 constexpr Word Fanout = 64;
 
-struct Control {
-  Word Launch; ///< Counts an attempt's launches from one, if UnitFallible.
-  Word First;  ///< [First, Last) of the outermost extent: all of it, unless the
-  Word Last;   ///< launch is split. Results are combined in that order.
-  Word Threads;
-  Word In; ///< Byte offsets in the work buffer, multiples of eight.
-  Word Out;
-  Word Count;
+/// In a variant of a KernelFolds kernel that has work-groups, each has
+/// FoldGroup threads, and Control::Threads of all take part. Group G leaves its
+/// state at Out + G * StateBytes, and the result goes to In. Control::Count is
+/// one of these.
+enum FoldPhase : Word {
+  /// Runs the loop. The last group to finish makes the result, if it can tell:
+  /// in PTX, or if it is the only one.
+  FoldRun,
+  /// Makes the result otherwise, in one work-group.
+  FoldFinish,
+  /// Before a scan with several groups: finds what each group's part adds. A
+  /// scan has 2 * groups + 1 states.
+  FoldCount,
+};
+constexpr Word FoldGroup = 256;
+constexpr Word ScanRun = 4; ///< Consecutive iterations for each thread.
+
+/// What one thread spends on one tile.
+struct Effort {
+  Word Once;
+  Word PerStrip;
+};
+
+constexpr Word SlotsPerCycle = 128;
+
+/// How a variant covers a launch, and what that costs; see Cost.h.
+struct Shape {
+  /// The threads of a work-group. Zero if any number will do.
+  Word Group[2];
+  /// How much of the first two extents a work-group takes at once; or a thread,
+  /// if Group is zero.
+  Word Tile[2];
+  Word Strip;
+  /// Group[0] and Strip may be doubled together, at most this often.
+  Word Doublings;
+  Effort Issue;   ///< In slots of a compute unit.
+  Effort Latency; ///< In cycles.
+};
+
+constexpr Word LeastTrips = 16; ///< See Variant::ScratchPerTrip.
+
+/// One way to do what EntryMain does, on devices or on host threads.
+/// Work-groups stride over the tiles, so their number is free.
+struct Variant {
+  const char *Label; ///< For traces and for OFFLOAD_VARIANT.
+  const char *Name;  ///< In the images; or null.
+  HostEntry Host;    ///< Or null.
+  Shape Form;
+  /// If not zero, it takes no replicas, and cannot run if the window of an
+  /// accumulated array is larger than this.
+  Word BinBytes;
+  /// On host threads: each part needs this much memory for each trip of the
+  /// innermost loop, and for at least LeastTrips. It starts at address
+  /// Control::In + Part * Control::Out.
+  Word ScratchPerTrip;
 };
 
 /// Fills in the unit's spans for outermost extent [First, Last) of one launch;
@@ -104,6 +133,8 @@ enum KernelFlags : Word {
   /// The unit's only kernel, whose states last over all its launches and are
   /// combined once. In Main, the first Control::Count threads have one already.
   KernelResumes = 1 << 3,
+  KernelTakesSizes = 1 << 4, ///< Its arrays have an Argument::Bytes.
+  KernelHasTrips = 1 << 5,   ///< See DriverWords::HasTrips.
 };
 
 struct Kernel {
@@ -114,16 +145,25 @@ struct Kernel {
   Word NumWords;   ///< What the driver function passes.
   Word Rank;       ///< Extents in use, 0 to 3; the last of them is outermost.
   Word StateBytes; ///< A multiple of eight; zero if Main writes no state.
-  /// If nonzero, a thread of Main best takes this much of that extent.
+  /// The next three are zero if there are Variants. If nonzero, a thread of
+  /// Main best takes this much of that extent.
   Word Block[2];
   /// Zero without EntryTiled. One group covers Tile[0] x Tile[1] x 1 of the
-  /// extents, Tile[2] iterations of a loop at a time. The driver function's
-  /// last word is the length of that loop.
+  /// extents, Tile[2] iterations of a loop at a time. It implies
+  /// KernelTakesSizes and KernelHasTrips.
   Word Group[2];
   Word Tile[3];
   SliceFunction Slice; ///< Null if the launch cannot be split.
   Word ExactSlices;    ///< Bit I: span I of a slice is exact.
   Word Line;
+
+  // Version 1 ends here.
+  Word NumVariants;
+  const Variant *Variants;
+  /// If TripBytes is not zero, the length of the innermost loop depends on
+  /// data. Each trip then takes that many new bytes of this array's window.
+  Word TripArray;
+  Word TripBytes;
 };
 
 } // namespace offload::abi

@@ -47,6 +47,7 @@ struct RecordSizes {
   Word Field;
   Word Image;
   Word Call;
+  Word Variant;
 };
 
 /// A loop nest that has been compiled into kernels.
@@ -108,7 +109,7 @@ enum Outcome : Word {
 /// The sizes that these headers give the records.
 constexpr RecordSizes CurrentSizes = {
     sizeof(Unit),  sizeof(Array), sizeof(SpanInfo), sizeof(Kernel),
-    sizeof(Field), sizeof(Image), sizeof(Call)};
+    sizeof(Field), sizeof(Image), sizeof(Call),     sizeof(Variant)};
 
 } // namespace offload::abi
 

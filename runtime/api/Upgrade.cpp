@@ -17,7 +17,7 @@ using namespace abi;
 /// Version 1 does not state its sizes.
 constexpr RecordSizes SizesOfVersion1 = {
     /*Unit=*/144, /*Array=*/48, /*SpanInfo=*/24, /*Kernel=*/232,
-    /*Field=*/0,  /*Image=*/0,  /*Call=*/56};
+    /*Field=*/0,  /*Image=*/0,  /*Call=*/56,     /*Variant=*/0};
 
 namespace {
 struct UpgradedUnit {
@@ -27,6 +27,7 @@ struct UpgradedUnit {
   std::vector<Kernel> Kernels;
   std::vector<Field> Fields;
   std::vector<Image> Images;
+  std::list<std::vector<Variant>> Variants;
 };
 } // namespace
 
@@ -66,6 +67,9 @@ static void upgrade(const Unit &Old, UpgradedUnit &New) {
   U.Arrays = pad(U.Arrays, U.NumArrays, Sizes.Array, New.Arrays);
   U.Spans = pad(U.Spans, U.NumSpans, Sizes.SpanInfo, New.Spans);
   U.Kernels = pad(U.Kernels, U.NumKernels, Sizes.Kernel, New.Kernels);
+  for (Kernel &K : New.Kernels)
+    K.Variants = pad(K.Variants, K.NumVariants, Sizes.Variant,
+                     New.Variants.emplace_back());
   U.Fields = pad(U.Fields, U.NumFields, Sizes.Field, New.Fields);
   U.Images = pad(U.Images, U.NumImages, Sizes.Image, New.Images);
   if (Old.Version == 1) {

@@ -117,6 +117,7 @@ struct Grid {
   /// It takes little longer to run than to queue, and any grid with at least as
   /// many threads on each axis would do the same.
   bool CanBatch = false;
+  bool IsGroupFixed = false; ///< Even then, Group must stay as it is.
 };
 
 /// A point in a device's main queue. A default event stands for the queue's

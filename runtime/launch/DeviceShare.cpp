@@ -2,6 +2,7 @@
 
 #include "launch/DeviceShare.h"
 
+#include "launch/Variants.h"
 #include "support/Text.h"
 
 namespace offload::rt {
@@ -48,13 +49,14 @@ Word pipelineStep(const DeviceInfo &Info, const Kernel &K, const Extents &Sizes,
   // A piece should fill the device a few times over, or its last threads would
   // leave most of it idle for long.
   uint64_t LeastItems =
-      std::max(2 * Info.Threads, 4 * Info.ComputeUnits * K.Tile[0] * K.Tile[1]);
+      std::max(2 * Info.Threads,
+               4 * Info.ComputeUnits * largestTile(K, 0) * largestTile(K, 1));
   uint64_t Pieces = std::clamp<uint64_t>(
       std::min(Bytes / LeastBytes, itemsOf(Sizes) / LeastItems), 1, MostPieces);
   Word Step = divideUp(Sizes[Axis], Pieces);
   // Whole tiles, and starts that keep wide loads aligned.
   Word Multiple = Word(1) << std::min(floorLog2(Step / 8), 10U);
-  return alignUp(Step, std::max(Multiple, Axis < 2 ? K.Tile[Axis] : 0));
+  return alignUp(Step, std::max(Multiple, Axis < 2 ? largestTile(K, Axis) : 0));
 }
 
 static Error tooLarge(const Device &On) {

@@ -59,40 +59,19 @@ Grid gridOver(const DeviceInfo &Info, const Function &Entry,
   return Shape;
 }
 
-Extents blocksOf(const abi::Kernel &Kernel, Extents Sizes) {
+Extents tilesOf(const abi::Shape &Form, Extents Sizes) {
   for (size_t Axis : {0, 1})
-    Sizes[Axis] = divideUp(Sizes[Axis], std::max<Word>(Kernel.Block[Axis], 1));
+    Sizes[Axis] = divideUp(Sizes[Axis], std::max<Word>(Form.Tile[Axis], 1));
   return Sizes;
 }
 
-std::optional<Grid> gridOfTiles(const DeviceInfo &Info,
-                                const abi::Kernel &Kernel,
-                                const Function &Tiled, const Extents &Sizes,
-                                uint64_t Trips) {
-  constexpr double LeastUsed = 0.3;
+Grid gridOfTiles(const DeviceInfo &Info, const Extents &Tiles,
+                 const Extents &Group) {
   Grid Shape;
-  Shape.Group = {Kernel.Group[0], Kernel.Group[1], 1};
-  if (!Tiled.Handle || itemsOf(Shape.Group) > Tiled.MaxGroup)
-    return std::nullopt;
-  auto Used = [](uint64_t Size, uint64_t Tile) {
-    return double(Size) / double(std::max(divideUp(Size, Tile) * Tile, Tile));
-  };
-  double Share = Used(Trips, Kernel.Tile[2]);
-  for (size_t Axis = 0; Axis < 3; ++Axis) {
-    Word Tile = Axis < 2 ? Kernel.Tile[Axis] : 1;
-    if (Shape.Group[Axis] > Info.MaxGroupSide[Axis])
-      return std::nullopt;
-    Shape.Groups[Axis] =
-        std::min(divideUp(Sizes[Axis], Tile), Info.MaxGroups[Axis]);
-    Share *= Used(Sizes[Axis], Tile);
-  }
-  // A few large tiles would leave most of a GPU idle.
-  bool TooFew = Kernel.Tile[0] * Kernel.Tile[1] > itemsOf(Shape.Group) &&
-                8 * itemsOf(Shape.Groups) < Info.ComputeUnits;
-  bool Needless = Kernel.Flags & abi::KernelTiledIfNarrow &&
-                  itemsOf(Sizes) >= Info.Threads / 4;
-  if ((Share < LeastUsed || TooFew || Needless) && !settings().Tiles)
-    return std::nullopt;
+  Shape.Group = Group;
+  Shape.IsGroupFixed = true;
+  for (size_t Axis = 0; Axis < 3; ++Axis)
+    Shape.Groups[Axis] = std::min(Tiles[Axis], Info.MaxGroups[Axis]);
   return Shape;
 }
 

@@ -20,15 +20,12 @@ std::vector<unsigned> groupSizes(const DeviceInfo &Info, const Function &Entry);
 Grid gridOver(const DeviceInfo &Info, const Function &Entry,
               const Extents &Sizes, unsigned GroupSize = 0);
 
-/// The threads that Main wants on each axis.
-Extents blocksOf(const abi::Kernel &Kernel, Extents Sizes);
+/// How many tiles the extents have on each axis.
+Extents tilesOf(const abi::Shape &Form, Extents Sizes);
 
-/// The grid for EntryTiled, if the device can run that and it is likely to beat
-/// Main. \p Trips is the length of the loop that it cuts into strips.
-std::optional<Grid> gridOfTiles(const DeviceInfo &Info,
-                                const abi::Kernel &Kernel,
-                                const Function &Tiled, const Extents &Sizes,
-                                uint64_t Trips);
+/// A work-group for each tile, as far as the device allows.
+Grid gridOfTiles(const DeviceInfo &Info, const Extents &Tiles,
+                 const Extents &Group);
 
 } // namespace offload::rt
 

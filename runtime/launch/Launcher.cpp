@@ -27,6 +27,8 @@ static_assert(MostBusyThreads == Fanout * Fanout * Fanout,
 constexpr Word UnevenParts = 16;
 /// The instructions that repay handing work to another host thread.
 constexpr Word WorkPerThread = 4000;
+/// For one host thread's packed panels.
+constexpr Word MostScratch = 64 * MiB;
 /// In a launch of more instructions, the cost of queuing it hardly shows.
 constexpr Word ShortLaunchWork = 200000000;
 
@@ -120,12 +122,68 @@ bool Launcher::updatesSparsely() const {
   return Run.onlyLaunch().has_value();
 }
 
+Word Launcher::tripsOf(const Kernel &K, const Word *Words) const {
+  Word Trips = hasTrips(K) ? Words[K.NumWords - 1] : 1;
+  if (!K.TripBytes)
+    return Trips;
+  return std::max(Trips, Data->Windows[K.TripArray].size() / K.TripBytes /
+                             std::max<Word>(Run.Call.Items, 1));
+}
+
+Word Launcher::binBytes(const Kernel &K) const {
+  Word Largest = 0;
+  for (Word I = 0; K.Flags & KernelFolds && I < Run.Unit.NumArrays; ++I)
+    if (Run.Unit.Arrays[I].Flags & ArrayAccumulated)
+      Largest = std::max(Largest, Data->Windows[I].size());
+  return Largest;
+}
+
+void Launcher::choose(const Kernel &K, Extents Sizes, const Word *Words) {
+  const DeviceInfo &Info = On.info();
+  if (K.Flags & KernelFolds)
+    Sizes = {itemsOf(Sizes), 1, 1};
+  // A sparse update relies on what it tells the kernel about replicas.
+  LaunchSize Launch = {
+      Sizes, tripsOf(K, Words), IsSparse ? UINT64_MAX : binBytes(K),
+      MostScratch,
+      std::min(Aux.mostThreads(K), K.Flags & KernelFolds
+                                       ? foldThreads(Run.Unit, Info)
+                                       : UINT64_MAX)};
+  const Function *Entries =
+      Info.isHost() ? nullptr
+                    : &Code->Kernels[&K - Run.Unit.Kernels][NumEntries];
+  Chosen = chooseVariant(K, Entries, Info, Launch);
+  if (Word Needed = scratchOf(Chosen.Of, Launch.Trips); Needed > ScratchBytes) {
+    ScratchBytes = On.allocate(Needed * Info.Threads, Scratch) ? 0 : Needed;
+    Launch.MostScratch = ScratchBytes;
+    Chosen = chooseVariant(K, Entries, Info, Launch);
+  }
+}
+
 /// Depends on nothing that is measured, so sums round the same way each time.
 Word Launcher::threadsFor(const Kernel &K, uint64_t Items) const {
   const DeviceInfo &Info = On.info();
   Word Threads = std::min(Items, foldThreads(Run.Unit, Info));
   if (!(K.Flags & KernelUneven))
     Threads = std::min(Threads, Info.Threads);
+  Threads = std::min(Threads, Aux.mostThreads(K));
+  if (Chosen.Of.Form.Group[0]) {
+    // Each group has a state to combine, and bins to clear and to add.
+    constexpr Word LeastWork = 64;
+    Word Groups =
+        std::min(Run.workPerLaunch() / (FoldGroup * LeastWork),
+                 Chosen.Of.BinBytes ? Items / (binBytes(K) + 1) : Items);
+    bool IsScan = hasEntry(K, EntryCount);
+    if (!(K.Flags & KernelUneven))
+      Threads = std::min(Threads, std::max<Word>(Groups, 1) * FoldGroup);
+    if (IsScan)
+      Threads =
+          std::max(alignDown(std::min(Threads, alignUp(divideUp(Items, ScanRun),
+                                                       FoldGroup)),
+                             FoldGroup),
+                   FoldGroup);
+    return Threads;
+  }
   // A level of Combine is a launch, which costs more than giving each of fewer
   // threads a few iterations.
   constexpr Word SpareWork = 512;
@@ -133,7 +191,7 @@ Word Launcher::threadsFor(const Kernel &K, uint64_t Items) const {
     for (Word Fewer : {Fanout * Fanout, Fanout})
       if (Run.workPerLaunch() <= Fewer * SpareWork)
         Threads = std::min(Threads, Fewer);
-  return std::min(Threads, Aux.mostThreads(K));
+  return Threads;
 }
 
 void Launcher::bind(const Placement *Place, const Kernel &K, const Word *Words,
@@ -146,24 +204,20 @@ void Launcher::bind(const Placement *Place, const Kernel &K, const Word *Words,
     size_t I = __builtin_ctzll(Rest);
     Word Flags = Run.Unit.Arrays[I].Flags;
     Binding Where = Place ? Place->bindingOf(I) : Binding();
-    AddBuffer(Where.Memory);
-    Values.push_back(Where.Origin);
-    if (K.Group[0])
-      Values.push_back(Where.Bytes);
-    if (Flags & WindowFlags) {
-      Values.push_back(Data->Windows[I].Begin);
-      Values.push_back(Data->Windows[I].size());
-    }
-    if (Flags & AuxFlags) {
-      AuxBuffers::Slices Slices = SlicesOf(I);
-      AddBuffer(Slices.Memory);
-      Values.push_back(Slices.Replicas);
-      Values.push_back(Slices.Stride);
-    }
+    Range Window = Flags & WindowFlags ? Data->Windows[I] : Range();
+    AuxBuffers::Slices Slices =
+        Flags & AuxFlags ? SlicesOf(I) : AuxBuffers::Slices();
+    const Word ByKind[NumArguments] = {
+        Where.Memory,  Where.Origin,  Where.Bytes,     Window.Begin,
+        Window.size(), Slices.Memory, Slices.Replicas, Slices.Stride};
+    forEachArgument(Flags, takesSizes(K), [&](Argument Kind) {
+      Word Value = ByKind[size_t(Kind)];
+      isBuffer(Kind) ? AddBuffer(Value) : Values.push_back(Value);
+    });
   }
   AddBuffer(Work.memory());
   ControlAt = Values.size();
-  Values.resize(ControlAt + sizeof Control / sizeof(Word));
+  Values.resize(ControlAt + ControlWords);
   Values.insert(Values.end(), Words, Words + K.NumWords);
 }
 
@@ -173,16 +227,14 @@ Function Launcher::entry(const Kernel &K, Entry Which) const {
   return Code->Kernels[&K - Run.Unit.Kernels][Which];
 }
 
-Error Launcher::issue(const Kernel &K, Entry Which, Grid Shape) {
+Error Launcher::issue(const Kernel &K, const Function &Target, Grid Shape) {
   // A watchdog may time a whole batch, and uneven loops can be long.
   Shape.CanBatch = Run.workPerLaunch() <= ShortLaunchWork &&
                    !(K.Flags & KernelUneven && On.info().WatchdogSeconds > 0);
   std::memcpy(&Values[ControlAt], &Control, sizeof Control);
-  Function Target = entry(K, Which);
   assert((Target.Handle || Target.Host) && "the kernel lacks this entry");
   OFFLOAD_TRY(withRetry(On, [&] { return On.launch(Target, Shape, Values); }));
   Launched = true;
-  LastEntry = Which;
   return {};
 }
 
@@ -196,7 +248,7 @@ unsigned Launcher::workersFor(const Kernel &K, uint64_t Items) const {
 /// For the entries beside Main that have one thread for each of something.
 Error Launcher::runFlat(const Kernel &K, Entry Which, uint64_t Threads) {
   if (!On.info().isHost())
-    return issue(K, Which,
+    return issue(K, entry(K, Which),
                  gridOver(On.info(), entry(K, Which), {Threads, 1, 1}));
   Grid Shape;
   Shape.Groups[0] = Threads;
@@ -204,28 +256,31 @@ Error Launcher::runFlat(const Kernel &K, Entry Which, uint64_t Threads) {
   if (Which == EntryMerge)
     Shape.Groups[0] = Shape.Workers =
         std::min(divideUp(Threads, WorkPerThread), On.info().Threads);
-  return issue(K, Which, Shape);
+  return issue(K, entry(K, Which), Shape);
 }
 
 Error Launcher::runMain(const Kernel &K, Extents Sizes, uint64_t Items) {
   const DeviceInfo &Info = On.info();
+  const Function &Main = Chosen.Entry;
   if (Info.isHost()) {
     Grid Shape;
     Shape.Workers = std::min<Word>(workersFor(K, Items), Info.Threads);
     Word Parts = K.Flags & KernelUneven ? mostThreads(Info) : Shape.Workers;
+    if (Chosen.Of.ScratchPerTrip) {
+      Parts = Shape.Workers;
+      Control.In = Scratch.memory();
+      Control.Out = ScratchBytes;
+    }
     Shape.Groups[0] = K.Flags & KernelFolds ? Sizes[0] : std::min(Parts, Items);
-    return issue(K, EntryMain, Shape);
+    return issue(K, Main, Shape);
   }
-  if (K.Group[0])
-    if (std::optional<Grid> Shape =
-            gridOfTiles(Info, K, entry(K, EntryTiled), Sizes, Values.back()))
-      return issue(K, EntryTiled, *Shape);
+  Sizes = tilesOf(Chosen.Of.Form, Sizes);
+  if (Chosen.Of.Form.Group[0])
+    return issue(K, Main, gridOfTiles(Info, Sizes, Chosen.Group));
 
-  Sizes = blocksOf(K, Sizes);
-  Function Main = entry(K, EntryMain);
   // A launch that cannot fill the device has nothing to tune.
   if (!isTuned(Info) || itemsOf(Sizes) < Info.Threads / 4)
-    return issue(K, EntryMain, gridOver(Info, Main, Sizes));
+    return issue(K, Main, gridOver(Info, Main, Sizes));
   size_t Index = &K - Run.Unit.Kernels;
   unsigned SizeClass = floorLog2(Items);
   auto It = Run.Memo.Tuners.find({&On, Index, SizeClass});
@@ -235,7 +290,7 @@ Error Launcher::runMain(const Kernel &K, Extents Sizes, uint64_t Items) {
                           Info.Model, SizeClass, groupSizes(Info, Main), Index)
              .first;
   return It->second.launch(On, Items, [&](unsigned GroupSize) {
-    return issue(K, EntryMain, gridOver(Info, Main, Sizes, GroupSize));
+    return issue(K, Main, gridOver(Info, Main, Sizes, GroupSize));
   });
 }
 
@@ -274,6 +329,25 @@ Error Launcher::combineStates(const Kernel &K, Word Count, Word States) {
   return {};
 }
 
+/// See abi::FoldPhase.
+Error Launcher::foldInGroups(const Kernel &K) {
+  Control.In = ResultAt;
+  Control.Out = StatesAt;
+  Word Groups = divideUp(Control.Threads, FoldGroup);
+  auto RunPhase = [&](FoldPhase Phase, Word Count) {
+    Control.Count = Phase;
+    return issue(K, Chosen.Entry,
+                 gridOfTiles(On.info(), {Count, 1, 1}, Chosen.Group));
+  };
+  if (Groups > 1 && hasEntry(K, EntryCount))
+    OFFLOAD_TRY(RunPhase(FoldCount, Groups));
+  OFFLOAD_TRY(RunPhase(FoldRun, Groups));
+  if (Groups > 1 && K.StateBytes && On.info().Target != "ptx")
+    OFFLOAD_TRY(RunPhase(FoldFinish, 1));
+  ResultBytes = K.StateBytes;
+  return merge(K, /*Scanned=*/false);
+}
+
 Error Launcher::merge(const Kernel &K, bool Scanned) {
   uint64_t Granules = 0;
   for (size_t I = 0; I < Run.Unit.NumArrays; ++I) {
@@ -289,6 +363,8 @@ Error Launcher::merge(const Kernel &K, bool Scanned) {
 }
 
 Error Launcher::fold(const Kernel &K, uint64_t Items) {
+  if (Chosen.Of.Form.Group[0])
+    return foldInGroups(K);
   Word Threads = Control.Threads;
   if (K.Flags & KernelResumes) {
     Control.Out = StatesAt;
@@ -317,6 +393,7 @@ Error Launcher::runSparse(const Placement &Place, const Kernel &K,
     bind(&Place, K, Words, [&](size_t I) {
       return AuxBuffers::Slices{Aux.slicesOf(I).Memory, Threads, 0};
     });
+    Control.In = ResultAt;
     Control.Out = StatesAt;
     OFFLOAD_TRY(runMain(K, {Threads, 1, 1}, Items));
     ++Control.Launch; // So the next returns at once if that failed.
@@ -338,11 +415,12 @@ Error Launcher::runRange(const Placement &Place, const Kernel &K, Extents Sizes,
                          const Word *Words) {
   Sizes[K.Rank ? K.Rank - 1 : 0] = Control.Last - Control.First;
   uint64_t Items = itemsOf(Sizes);
+  choose(K, Sizes, Words);
   if (IsSparse)
     return runSparse(Place, K, Items, Words);
   if (K.Flags & KernelFolds) {
     Control.Threads = threadsFor(K, Items);
-    OFFLOAD_TRY(Aux.reset(K, Control.Threads));
+    OFFLOAD_TRY(Aux.reset(K, Chosen.Of.BinBytes ? 0 : Control.Threads));
     OFFLOAD_TRY(Aux.takeSnapshots(K, Place, *Data));
   }
   bind(&Place, K, Words, [this](size_t I) { return Aux.slicesOf(I); });
@@ -385,9 +463,10 @@ Error Launcher::launch(const Placement &Place, const Kernel &K, Extents Sizes,
   if (!isTracing())
     return {};
   OFFLOAD_TRY(waitFor(On));
+  bool IsPlain = !Chosen.Of.Label || !std::strcmp(Chosen.Of.Label, "plain");
   trace("kernel",
         Run.Record.Where->File + ":" + std::to_string(K.Line) +
-            (LastEntry == EntryTiled ? " (tiled)" : ""),
+            (IsPlain ? "" : " (" + std::string(Chosen.Of.Label) + ")"),
         On.info().Name, Start, Items);
   return {};
 }

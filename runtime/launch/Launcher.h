@@ -6,11 +6,12 @@
 #include "launch/AuxBuffers.h"
 #include "launch/Geometry.h"
 #include "launch/Placement.h"
+#include "launch/Variants.h"
 
 namespace offload::rt {
 
-/// Turns each launch of a driver function into the entries that Abi.h lists,
-/// and owns the work buffer and the Aux buffers that they need.
+/// Turns each launch of a driver function into the entries that abi/Kernel.h
+/// lists, and owns the work buffer and the Aux buffers that they need.
 class Launcher {
 public:
   Launcher(Execution &Run, Device &On) : Run(Run), On(On), Aux(Run, On) {}
@@ -55,6 +56,9 @@ private:
   using SliceSource = FunctionRef<AuxBuffers::Slices(size_t Array)>;
 
   bool updatesSparsely() const;
+  Word tripsOf(const abi::Kernel &K, const Word *Words) const;
+  Word binBytes(const abi::Kernel &K) const;
+  void choose(const abi::Kernel &K, Extents Sizes, const Word *Words);
   Word threadsFor(const abi::Kernel &K, uint64_t Items) const;
   void bind(const Placement *Place, const abi::Kernel &K, const Word *Words,
             SliceSource SlicesOf);
@@ -65,11 +69,12 @@ private:
   Error addToEarlierCuts(const abi::Kernel &K, bool IsFirst);
   Error merge(const abi::Kernel &K, bool Scanned);
   Error fold(const abi::Kernel &K, uint64_t Items);
+  Error foldInGroups(const abi::Kernel &K);
   Error scanCounts(const abi::Kernel &K, Word Threads, Word States);
   Error combineStates(const abi::Kernel &K, Word Count, Word States);
   Error runMain(const abi::Kernel &K, Extents Sizes, uint64_t Items);
   Error runFlat(const abi::Kernel &K, abi::Entry Which, uint64_t Threads);
-  Error issue(const abi::Kernel &K, abi::Entry Which, Grid Shape);
+  Error issue(const abi::Kernel &K, const Function &Target, Grid Shape);
   Function entry(const abi::Kernel &K, abi::Entry Which) const;
   unsigned workersFor(const abi::Kernel &K, uint64_t Items) const;
 
@@ -86,7 +91,9 @@ private:
   Arguments Values;
   size_t ControlAt = 0;
   bool Launched = false;
-  abi::Entry LastEntry = abi::EntryMain;
+  ChosenVariant Chosen = {}; ///< For the launch that is being issued.
+  Buffer Scratch;
+  uint64_t ScratchBytes = 0; ///< For each host thread.
 };
 
 } // namespace offload::rt

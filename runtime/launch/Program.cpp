@@ -2,6 +2,7 @@
 
 #include "launch/Program.h"
 
+#include "launch/Variants.h"
 #include "support/FloatMode.h"
 #include "support/Settings.h"
 
@@ -54,17 +55,23 @@ static Error findDeviceEntries(Device &On, const Unit &U, uint64_t Identity,
 
   bool UsesTiles = wantsTiles(On.info()) && !(Code->Flags & ImageUntiled);
   std::vector<const char *> Names;
-  for (Word K = 0; K < U.NumKernels; ++K)
+  for (Word K = 0; K < U.NumKernels; ++K) {
+    size_t Before = Names.size();
     for (Word Which = 0; Which < NumEntries; ++Which)
-      Names.push_back(Which != EntryTiled || UsesTiles
-                          ? U.Kernels[K].Names[Which]
-                          : nullptr);
+      Names.push_back(Which == EntryMain || Which == EntryTiled
+                          ? nullptr
+                          : U.Kernels[K].Names[Which]);
+    for (const Variant &V : Variants(U.Kernels[K]))
+      Names.push_back(!V.Form.Group[0] || UsesTiles ? V.Name : nullptr);
+    Result.Kernels.emplace_back(Names.size() - Before);
+  }
   const LoadedImage &Loaded = On.load(
       Identity, {static_cast<const char *>(Code->Bytes), Code->Size}, Names);
   OFFLOAD_TRY(Loaded.Status);
-  Result.Kernels.resize(U.NumKernels);
-  for (size_t I = 0; I < Names.size(); ++I)
-    Result.Kernels[I / NumEntries][I % NumEntries] = Loaded.Functions[I];
+  auto Next = Loaded.Functions.begin();
+  for (std::vector<Function> &Entries : Result.Kernels)
+    for (Function &Each : Entries)
+      Each = *Next++;
   return {};
 }
 

@@ -17,7 +17,8 @@ struct Program {
   /// An entry that the device's image lacks is an empty Function. Host
   /// threads have no entries here: those are read from the unit at each launch,
   /// since its library may have been loaded again at another address.
-  std::vector<std::array<Function, abi::NumEntries>> Kernels;
+  /// Each kernel has one for each abi::Entry, and then one for each variant.
+  std::vector<std::vector<Function>> Kernels;
 };
 
 /// Picks the image of \p Unit that suits \p On, and has the device load it.

@@ -168,6 +168,9 @@ static Error runAside(ThreadState &Thread, const RegionRun &Region,
                       Execution &Run, std::vector<Device *> &Devices) {
   Coherence &View = Run.View;
   View.flush();
+  // Whole windows are compared. One that an earlier run has learned may reach
+  // past today's array, into memory that changes meanwhile.
+  Run.Memo.Learned.clear();
   UndoLog Log;
   View.Log = &Log;
   Error Failed = runOn(Run, Devices, /*IsFirstUnit=*/false);

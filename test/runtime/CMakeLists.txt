@@ -30,7 +30,7 @@ endif()
 set(tests
   unit/memory/CoherenceTest.cpp
   unit/backends/FaultTest.cpp
-  unit/launch/GeometryTest.cpp
+  unit/launch/VariantsTest.cpp
   unit/policy/LearningTest.cpp
   unit/Loops.cpp
   unit/api/UpgradeTest.cpp

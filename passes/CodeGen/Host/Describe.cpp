@@ -68,51 +68,83 @@ static abi::Word fillPattern(const Privatization &Priv) {
       .getZExtValue();
 }
 
-/// abi::Kernel's Block, Group and Tile.
-static std::array<unsigned, 7> shapeOf(const KernelPlan &K) {
-  if (K.Tile) {
-    auto [X, Y] = K.Tile->Sides;
-    return {0, 0, X.Threads, Y.Threads, X.size(), Y.size(), K.Tile->Strip};
+static Constant *nameOf(const Images &Code, size_t Kernel, size_t Entry,
+                        Runtime &RT) {
+  const std::string &Name = Code.Names[Kernel][Entry];
+  return Name.empty() ? RT.null() : RT.text(Name);
+}
+
+static Constant *hostEntry(const Images &Code, size_t Kernel, size_t Entry,
+                           Runtime &RT) {
+  return Code.Host.empty() || !Code.Host[Kernel][Entry]
+             ? RT.null()
+             : Code.Host[Kernel][Entry];
+}
+
+static Fields describeVariants(const Plan &P, size_t Index, const Images &Code,
+                               Runtime &RT) {
+  Fields Result;
+  for (auto [Number, V] : enumerate(P.Kernels[Index]->Variants)) {
+    Result.append({RT.text(V.Name),
+                   nameOf(Code, Index, abi::NumEntries + Number, RT),
+                   hostEntry(Code, Index, abi::NumEntries + Number, RT)});
+    for (abi::Word Word :
+         bit_cast<std::array<abi::Word, sizeof V.Shape / 8>>(V.Shape))
+      Result.push_back(RT.word(Word));
+    const Reduce *Results = V.Root.as<Reduce>();
+    abi::Word Scratch = 0;
+    forEach<Promote>(V.Root, [&](const Promote &Copy, auto &) {
+      Scratch += scratchPerTrip(P.M, Copy);
+    });
+    Result.append({RT.word(Results ? Results->BinBytes : 0), RT.word(Scratch)});
   }
-  std::array<unsigned, 7> Shape{};
-  if (K.Block)
-    Shape[K.Block->Step.FirstAxis] = K.Block->Lanes;
-  return Shape;
+  assert(Result.size() * 8 ==
+         P.Kernels[Index]->Variants.size() * sizeof(abi::Variant));
+  return Result;
+}
+
+/// abi::Kernel's TripArray and TripBytes.
+static std::array<abi::Word, 2> tripsByWindow(const Plan &P, const Kernel &K) {
+  if (K.Host.empty())
+    for (const Statement *S : K.Body)
+      for (const Loop *L : innermostLoops(P.M, *S))
+        if (const Access *A = P.runsOffWindow(*L))
+          return {A->Array, abi::Word(std::abs(A->Offset.coefficient(
+                                {P.M.Values->counter(*L)})))};
+  return {};
 }
 
 static Fields describeKernels(Plan &P, const Images &Code, Runtime &RT,
                               const Function &Caller) {
   Fields Result;
-  for (auto [Index, K] : enumerate(P.Kernels)) {
-    for (const std::string &Name : Code.Names[Index])
-      Result.push_back(Name.empty() ? RT.null() : RT.text(Name));
+  auto Add = [&](ArrayRef<abi::Word> Numbers) {
+    for (abi::Word Number : Numbers)
+      Result.push_back(RT.word(Number));
+  };
+  auto If = [](bool Condition, abi::Word Flag) { return Condition ? Flag : 0; };
+  for (auto [Index, K] : enumerate(make_pointee_range(P.Kernels))) {
     for (unsigned Which = 0; Which < abi::NumEntries; ++Which)
-      Result.push_back(Code.Host.empty() || !Code.Host[Index][Which]
-                           ? RT.null()
-                           : Code.Host[Index][Which]);
-    abi::Word Flags = 0, ExactSlices = 0;
-    if (P.Reduces)
-      Flags |= abi::KernelFolds;
-    if (P.reducesOutOfOrder())
-      Flags |= abi::KernelResumes;
-    if (K.Uneven)
-      Flags |= abi::KernelUneven;
-    if (K.Tile && K.Tile->OnlyIfNarrow)
-      Flags |= abi::KernelTiledIfNarrow;
-    for (abi::Word Number :
-         {Flags, K.Arrays, abi::Word(K.words()), abi::Word(K.Grid.size()),
-          abi::Word(8) * stateWords(P)})
-      Result.push_back(RT.word(Number));
-    for (unsigned Number : shapeOf(K))
-      Result.push_back(RT.word(Number));
-    if (P.Slices[Index])
-      for (auto [Bit, Span] : enumerate(P.Slices[Index]->Spans))
+      Result.push_back(nameOf(Code, Index, Which, RT));
+    for (unsigned Which = 0; Which < abi::NumEntries; ++Which)
+      Result.push_back(hostEntry(Code, Index, Which, RT));
+    abi::Word Flags = If(P.reduces(), abi::KernelFolds) |
+                      If(P.reducesOutOfOrder(), abi::KernelResumes) |
+                      If(K.IsUneven, abi::KernelUneven) |
+                      If(K.takesSizes(), abi::KernelTakesSizes) |
+                      If(K.words().HasTrips, abi::KernelHasTrips);
+    Add({Flags, K.Arrays, K.words().size(), std::min<size_t>(K.Grid.size(), 3),
+         abi::Word(8) * P.stateWords()});
+    Add(std::array<abi::Word, 7>{}); // Block, Group and Tile.
+    abi::Word ExactSlices = 0;
+    if (K.Slice)
+      for (auto [Bit, Span] : enumerate(K.Slice->Spans))
         if (Bit < 64 && Span && (Span->Flags & abi::SpanExact))
           ExactSlices |= abi::Word(1) << Bit;
-    Result.append(
-        {P.Slices[Index] ? emitSlicer(P, Index, RT) : RT.null(),
-         RT.word(ExactSlices),
-         RT.word(sourceLine(K.Body[0]->Parent->getStartLoc(), Caller).Line)});
+    Result.push_back(K.Slice ? emitSlicer(P, K, RT) : RT.null());
+    Add({ExactSlices, sourceLine(K.Body[0]->Parent->getStartLoc(), Caller).Line,
+         K.Variants.size()});
+    Result.push_back(RT.record(describeVariants(P, Index, Code, RT)));
+    Add(tripsByWindow(P, K));
   }
   assert(Result.size() * 8 == P.Kernels.size() * sizeof(abi::Kernel));
   return Result;
@@ -154,7 +186,7 @@ GlobalVariable *offload::describeUnit(Plan &P, const Images &Code,
     ++NumSpans;
   };
   for (auto [Index, A] : enumerate(M.Arrays))
-    AddArray(A.Name, {arrayFlags(P, Index), elementOf(M, A),
+    AddArray(A.Name, {P.arrayFlags(Index), elementOf(M, A),
                       P.Privatizations[Index].Granule,
                       fillPattern(P.Privatizations[Index]), P.MayEqual[Index]});
   for (const SpanPlan &Span : P.Spans)
@@ -175,13 +207,14 @@ GlobalVariable *offload::describeUnit(Plan &P, const Images &Code,
   AddArray("a bound or a pointer", {abi::ArrayCell | abi::ArrayRead});
 
   abi::Word Flags = Code.Needs | abi::UnitHostRelocates;
-  if (P.Fallible)
+  if (P.isFallible())
     Flags |= abi::UnitFallible;
-  if (P.Rescheduled &&
+  auto IsScattered = [](Kernel *K) { return K->Moves == Locality::Scattered; };
+  if (P.isRescheduled() && P.Order.From != Schedule::Origin::Split &&
       any_of(P.Kernels,
-             [](KernelPlan &K) { return K.Scattered && !K.Host.empty(); }) &&
+             [&](Kernel *K) { return IsScattered(K) && !K->Host.empty(); }) &&
       none_of(P.Kernels,
-              [](KernelPlan &K) { return !K.Scattered && K.Grid.size() > 1; }))
+              [&](Kernel *K) { return !IsScattered(K) && K->Grid.size() > 1; }))
     Flags |= abi::UnitScattered;
   if (P.Searches)
     Flags |= abi::UnitSearches;
@@ -224,6 +257,7 @@ GlobalVariable *offload::describeUnit(Plan &P, const Images &Code,
                     RT.word(sizeof(abi::Field)),
                     RT.word(sizeof(abi::Image)),
                     RT.word(sizeof(abi::Call)),
+                    RT.word(sizeof(abi::Variant)),
                     RT.word(Reals.size() * 8 / sizeof(abi::Field)),
                     RT.record(Reals),
                     RT.word(Blobs.size() * 8 / sizeof(abi::Image)),

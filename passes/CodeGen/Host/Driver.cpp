@@ -1,5 +1,6 @@
 //===- Driver.cpp - The host loops that launch a unit's kernels -----------===//
 
+#include "CodeGen/Common/Ordered.h"
 #include "CodeGen/Host/Unit.h"
 
 using namespace llvm;
@@ -7,8 +8,8 @@ using namespace offload;
 
 ParameterList offload::driverParameters(const Plan &P) {
   ParameterList Result;
-  for (const KernelPlan &K : P.Kernels)
-    Result.insert(K.Parameters.begin(), K.Parameters.end());
+  for (const Kernel *K : P.Kernels)
+    Result.insert(K->Parameters.begin(), K->Parameters.end());
   for (const Symbol &A : P.M.Symbols->all())
     if (A.Value && !isa<ConstantData>(A.Value))
       Result.insert(A.Value);
@@ -29,26 +30,8 @@ static Function *startFunction(IRBuilder<> &B, Module &M, const Twine &Name,
   return F;
 }
 
-/// When each launch happens: the kernel's places, with its host loops between.
-static isl::map launchTimes(const KernelPlan &K, const isl::id &Name,
-                            size_t Levels) {
-  SmallVector<isl::id, 4> Ids;
-  for (const KernelPlan::Level &Level : K.Host)
-    Ids.push_back(Level.Id);
-  isl::map Times = isl::map::from_domain(toDimensions(K.Launches, Ids))
-                       .add_dims(isl::dim::out, Levels);
-  unsigned Loop = 0;
-  for (size_t Level = 0; Level < Levels; ++Level)
-    if (Level < K.Order.size() && !K.Order[Level])
-      Times = Times.equate(isl::dim::in, Loop++, isl::dim::out, Level);
-    else
-      Times = Times.fix_si(isl::dim::out, Level,
-                           Level < K.Order.size() ? *K.Order[Level] : 0);
-  return Times.set_tuple_id(isl::dim::in, Name);
-}
-
 /// The outermost loop that a kernel without a grid runs.
-static DebugLoc serialLoopOf(const KernelPlan &K, Model &M) {
+static DebugLoc serialLoopOf(const Kernel &K, Model &M) {
   const Statement &S = **max_element(K.Body, [](auto *A, auto *B) {
     return A->Counters.size() + A->InnerDepth <
            B->Counters.size() + B->InnerDepth;
@@ -60,13 +43,42 @@ static DebugLoc serialLoopOf(const KernelPlan &K, Model &M) {
   return S.Parent->getStartLoc();
 }
 
-/// At most, of the loop that a tile cuts into strips.
-static Value *emitStagedTrips(Emitter &Emit, const Plan &P,
-                              const TilePlan &Tile) {
-  for (auto [L, Cost] : zip(P.M.U.Loops.getLoopsInPreorder(), P.Costs))
-    if (L == Tile.Stages[0].Along && !Cost.LastCount.is_null())
-      return Emit.count(Cost.LastCount);
-  return Emit.B.getInt64(Tile.Strip);
+/// See abi::DriverWords::HasTrips.
+static Value *emitTrips(Emitter &Emit, const Kernel &K) {
+  constexpr int64_t Unknown = 8;
+  Value *Longest = Emit.B.getInt64(K.Lengths.empty() ? Unknown : 0);
+  for (const isl::pw_aff &Last : K.Lengths)
+    Longest = Emit.max(Longest, Emit.count(Last));
+  return Longest;
+}
+
+/// The words for one launch, after the parameters. Gives its three extents.
+static std::array<Value *, 3> describeLaunch(Emitter &Emit, const Kernel &K,
+                                             ArrayRef<Value *> Steps,
+                                             MutableArrayRef<Value *> Words) {
+  IRBuilder<> &B = Emit.B;
+  abi::DriverWords Layout = K.words();
+  // Launches that differ only in a counter that nothing reads are equal, which
+  // lets the runtime replay them.
+  for (auto [Index, Dim] : enumerate(K.Host)) {
+    Emit.bind(Dim->Id, Steps[Index]);
+    Words[Layout.step(Index)] =
+        K.UsedSteps >> Index & 1 ? Steps[Index] : B.getInt64(0);
+  }
+  std::array<Value *, 3> Extents;
+  Extents.fill(B.getInt64(1));
+  for (auto [Index, Dim] : enumerate(K.Grid)) {
+    Value *Origin = Emit.emit(Dim->Least);
+    Value *Extent =
+        Emit.add(Emit.subtract(Emit.emit(Dim->Most), Origin), B.getInt64(1));
+    Words[Layout.origin(Index)] = Origin;
+    Words[Layout.extent(Index)] = Extent;
+    Value *&Axis = Extents[K.axisOf(Index)];
+    Axis = Emit.multiply(Axis, Extent);
+  }
+  if (Layout.HasTrips)
+    Words[Layout.trips()] = emitTrips(Emit, K);
+  return Extents;
 }
 
 Function *offload::emitDriver(Plan &P, Runtime &RT, const Function &Caller) {
@@ -80,47 +92,27 @@ Function *offload::emitDriver(Plan &P, Runtime &RT, const Function &Caller) {
   Emitter Emit(B, *P.M.Symbols,
                [&](Value *V) { return fromWord(B, Words[V], V->getType()); });
 
-  size_t Levels = 1;
-  for (const KernelPlan &K : P.Kernels)
-    Levels = std::max(Levels, K.Order.size());
-  isl::union_map Schedule = isl::union_map::empty(isl::ctx(P.M.Isl.get()));
-  for (KernelPlan &K : P.Kernels)
-    Schedule = Schedule.unite(launchTimes(K, P.M.Isl.id("launch", &K), Levels));
-
-  Emit.scan(
-      Schedule, P.M.Isl.universe(),
-      [&](const isl::id &Name, Emitter::Counters Of) {
-        SmallVector<Value *, 4> Steps = Of();
-        const auto &K = *static_cast<KernelPlan *>(isl_id_get_user(Name.get()));
+  auto KernelAt = [](const Stop &To) { return To.At.as<Launch>()->Of.get(); };
+  scanOrdered(
+      Emit, P.M.Isl, P.Root, P.M.Isl.universe(),
+      [&](const Stop &To) { return KernelAt(To)->Launches; },
+      [&](const Stop &To, Emitter::Counters Steps) {
+        const Kernel &K = *KernelAt(To);
         SmallVector<Value *> Passed;
         for (Value *V : K.Parameters)
           Passed.push_back(Words[V]);
-        // Launches that differ only in a counter that nothing reads are equal,
-        // which lets the runtime replay them.
-        for (auto [Index, Level] : enumerate(K.Host)) {
-          Emit.bind(Level.Id, Steps[Index]);
-          Passed.push_back(K.UsedSteps >> Index & 1 ? Steps[Index]
-                                                    : B.getInt64(0));
-        }
-        SmallVector<Value *, 3> Extents;
-        for (const KernelPlan::Axis &Axis : K.Grid) {
-          Value *Origin = Emit.emit(Axis.Least);
-          Extents.push_back(Emit.add(
-              Emit.subtract(Emit.emit(Axis.Most), Origin), B.getInt64(1)));
-          Passed.append({Origin, Extents.back()});
-        }
-        if (K.Tile)
-          Passed.push_back(emitStagedTrips(Emit, P, *K.Tile));
-        Extents.resize(3, B.getInt64(1));
+        Passed.resize(K.words().size());
+        std::array<Value *, 3> Extents =
+            describeLaunch(Emit, K, Steps(), Passed);
         if (K.Grid.empty() && K.ThreadDepth)
           RT.call(B, "serial_launch",
                   {F->getArg(0), RT.site(serialLoopOf(K, P.M), Caller,
                                          "loop-carried-dependence")});
-        Value *GoesOn =
-            RT.call(B, "launch",
-                    {F->getArg(0), B.getInt64(&K - P.Kernels.data()),
-                     storeWords(B, Extents), storeWords(B, Passed)},
-                    B.getInt64Ty());
+        Value *GoesOn = RT.call(
+            B, "launch",
+            {F->getArg(0), B.getInt64(find(P.Kernels, &K) - P.Kernels.begin()),
+             storeWords(B, Extents), storeWords(B, Passed)},
+            B.getInt64Ty());
         Emit.when(B.CreateIsNull(GoesOn), [&] { B.CreateRetVoid(); });
       });
   B.CreateRetVoid();
@@ -145,9 +137,8 @@ std::array<Value *, 6> offload::emitSpan(Emitter &Emit, const SpanPlan &Span) {
   return {Offset, Width, Strides[0], Strides[1], Counts[0], Counts[1]};
 }
 
-Function *offload::emitSlicer(Plan &P, unsigned Kernel, Runtime &RT) {
-  KernelPlan &K = P.Kernels[Kernel];
-  const SlicePlan &Slice = *P.Slices[Kernel];
+Function *offload::emitSlicer(Plan &P, Kernel &K, Runtime &RT) {
+  const SlicePlan &Slice = *K.Slice;
   IRBuilder<> B(RT.M.getContext());
   Type *Word = B.getInt64Ty();
   Function *F = startFunction(B, RT.M, "offload.slice", Word,
@@ -159,9 +150,9 @@ Function *offload::emitSlicer(Plan &P, unsigned Kernel, Runtime &RT) {
   });
   Emit.watchOverflow();
   SmallVector<WeakTrackingVH, 2> Steps;
-  for (auto [Index, Level] : enumerate(K.Host))
-    Emit.bind(Level.Id, Steps.emplace_back(loadWord(
-                            B, F->getArg(0), K.Parameters.size() + Index)));
+  for (auto [Index, Dim] : enumerate(K.Host))
+    Emit.bind(Dim->Id, Steps.emplace_back(
+                           loadWord(B, F->getArg(0), K.words().step(Index))));
   Emit.bind(Slice.First, F->getArg(1));
   Emit.bind(Slice.Last, F->getArg(2));
 

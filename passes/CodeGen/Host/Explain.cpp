@@ -32,10 +32,13 @@ static std::string copies(const Plan &P) {
 
 static SmallVector<std::string> techniques(const Plan &P) {
   SmallVector<std::string> Result;
-  if (P.Rescheduled)
-    Result.push_back(P.TiledWavefront ? "rescheduled as a wavefront of tiles"
-                                      : "rescheduled");
-  if (any_of(P.Kernels, [](const KernelPlan &K) { return K.Tile.has_value(); }))
+  if (P.Order.From == Schedule::Origin::Wavefront)
+    Result.push_back("rescheduled as a wavefront of tiles");
+  else if (P.Order.From == Schedule::Origin::Split)
+    Result.push_back("split into phases");
+  else if (P.isRescheduled())
+    Result.push_back("rescheduled");
+  if (any_of(P.Kernels, [](const Kernel *K) { return K->takesSizes(); }))
     Result.push_back("tiled in shared memory");
   if (P.Searches)
     Result.push_back("a parallel search");
@@ -67,10 +70,10 @@ static SmallVector<std::string> techniques(const Plan &P) {
 static StringRef roleOf(const Plan &P, const Loop &L) {
   unsigned Depth = L.getLoopDepth() - 1;
   bool OnGrid = false, OnHost = false;
-  for (const KernelPlan &K : P.Kernels)
-    for (auto [S, Times] : zip(K.Body, K.Times)) {
-      auto Moves = [&, &Times = Times](const KernelPlan::Level &Level) {
-        return involves(Times[Level.Index], Depth);
+  for (const Kernel &K : make_pointee_range(P.Kernels))
+    for (const Statement *S : K.Body) {
+      auto Moves = [&](const DimensionRef &Dim) {
+        return involves(Dim->of(*S), Depth);
       };
       OnGrid |= L.contains(S->Parent) && any_of(K.Grid, Moves);
       OnHost |= L.contains(S->Parent) && any_of(K.Host, Moves);

@@ -3,7 +3,7 @@
 #ifndef OFFLOAD_PASSES_CODEGEN_HOST_EXPLAIN_H
 #define OFFLOAD_PASSES_CODEGEN_HOST_EXPLAIN_H
 
-#include "Plan/Plan.h"
+#include "Mapping/Plan.h"
 #include "Support/Remarks.h"
 
 namespace offload {

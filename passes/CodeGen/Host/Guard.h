@@ -3,8 +3,8 @@
 #ifndef OFFLOAD_PASSES_CODEGEN_HOST_GUARD_H
 #define OFFLOAD_PASSES_CODEGEN_HOST_GUARD_H
 
-#include "Plan/Emitter.h"
-#include "Plan/Plan.h"
+#include "CodeGen/Common/Emitter.h"
+#include "Mapping/Plan.h"
 
 namespace offload {
 

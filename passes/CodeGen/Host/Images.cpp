@@ -31,7 +31,7 @@ std::unique_ptr<Module> offload::deviceModule(Plan &P, const Function &Caller,
   Kernels->setDataLayout("e-i64:64-n8:16:32:64");
   for (const Entries &Each :
        generateKernels(P, *Kernels, Flavor::Device, nameFor(P, Caller))) {
-    auto &Names = Code.Names.emplace_back();
+    auto &Names = Code.Names.emplace_back(Each.size());
     for (auto [Name, F] : zip(Names, Each))
       Name = F ? F->getName() : "";
   }

@@ -3,9 +3,9 @@
 #ifndef OFFLOAD_PASSES_CODEGEN_HOST_UNIT_H
 #define OFFLOAD_PASSES_CODEGEN_HOST_UNIT_H
 
+#include "CodeGen/Common/Emitter.h"
 #include "CodeGen/Host/Runtime.h"
 #include "CodeGen/Kernel/Kernels.h"
-#include "Plan/Emitter.h"
 #include "Target/Targets.h"
 
 namespace offload {
@@ -15,7 +15,7 @@ struct Images {
   llvm::SmallVector<DeviceImage, 0> Device;
   llvm::SmallVector<Entries, 0> Host;
   /// Of the device entries.
-  llvm::SmallVector<std::array<std::string, abi::NumEntries>, 0> Names;
+  llvm::SmallVector<std::vector<std::string>, 0> Names;
   abi::Word Hash = 0;
   abi::Word Needs = 0; ///< abi::UnitFlags for what the kernels use.
 };
@@ -40,7 +40,7 @@ ParameterList driverParameters(const Plan &P);
 llvm::Function *emitDriver(Plan &P, Runtime &RT, const llvm::Function &Caller);
 
 /// An abi::SliceFunction, for a kernel that has a slice plan.
-llvm::Function *emitSlicer(Plan &P, unsigned Kernel, Runtime &RT);
+llvm::Function *emitSlicer(Plan &P, Kernel &K, Runtime &RT);
 
 /// The six words of an abi::Span.
 std::array<llvm::Value *, 6> emitSpan(Emitter &Emit, const SpanPlan &Span);

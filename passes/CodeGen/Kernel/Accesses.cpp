@@ -23,7 +23,9 @@ AccessEmitter::AccessEmitter(Entry &E) : E(E), B(E.B), P(E.P) {
     Others.push_back(MDNode::get(B.getContext(), Apart));
   }
   MDNode *Lanes = Metadata.createAnonymousAliasScopeDomain();
-  for (unsigned Lane = 0; E.K.Block && Lane < E.K.Block->Lanes; ++Lane)
+  bool HasBlocks = E.For == Flavor::Device && !E.V.hasGroups();
+  for (unsigned Lane = 0;
+       HasBlocks && Lane < E.V.Shape.Tile[0] * E.V.Shape.Tile[1]; ++Lane)
     LaneScopes.push_back(Metadata.createAnonymousAliasScope(Lanes));
 }
 
@@ -94,7 +96,7 @@ Value *AccessEmitter::privateAccess(const AccessSite &Site) {
   Alignments Known = alignmentsOf(A);
   if (P.M.Arrays[A.Array].Temporary) {
     AccessSite Safe = Site;
-    if (P.Speculates)
+    if (P.speculates())
       Safe.Offset = B.CreateSelect(isOutside(Site.Offset, Size, A.Bytes),
                                    B.getInt64(0), Site.Offset);
     return plainAccess(Safe, inSlice(Safe, E.Thread), Known);

@@ -42,6 +42,12 @@ public:
   /// For a tile: any value, if the address is outside the array's buffer.
   llvm::Value *loadIfPresent(const AccessSite &Site);
 
+  llvm::Value *inBuffer(const AccessSite &Site);
+
+  /// Between these, updates of accumulated arrays go to shared memory.
+  void openBins(unsigned Bytes);
+  void closeBins();
+
   /// The body of abi::EntryMerge.
   void mergeReplicas();
 
@@ -49,7 +55,6 @@ private:
   llvm::Value *plainAccess(const AccessSite &Site, llvm::Value *Pointer,
                            Alignments Known);
   llvm::Value *snapshotAccess(const AccessSite &Site);
-  llvm::Value *inBuffer(const AccessSite &Site);
   llvm::Value *inSlice(const AccessSite &Site, llvm::Value *Slice);
   llvm::Value *inWindow(const AccessSite &Site);
   llvm::Value *privateAccess(const AccessSite &Site);
@@ -76,6 +81,9 @@ private:
   void mergeSums(unsigned Array, llvm::Value *Distance);
   void mergePrefixes(unsigned Array, llvm::Value *Distance);
   void mergeLastWrites(unsigned Array, llvm::Value *Distance);
+  void forEachBin(llvm::function_ref<void(unsigned Array, llvm::Value *Bin,
+                                          llvm::Value *Distance)>
+                      Visit);
   void accumulate(const AccessSite &Site);
   void updateAtomically(ReductionOp How, llvm::Value *Pointer,
                         llvm::Value *Delta);
@@ -85,6 +93,7 @@ private:
   Plan &P;
   llvm::SmallVector<llvm::MDNode *> Scopes, Others;
   llvm::SmallVector<llvm::Metadata *> LaneScopes;
+  llvm::SmallMapVector<unsigned, llvm::Value *, 2> Bins; ///< By array.
 };
 
 } // namespace offload

@@ -12,15 +12,34 @@ BodyEmitter::BodyEmitter(Entry &E, States &Reductions, bool IsCounting)
     : Accesses(E), E(E), B(E.B), M(E.P.M), Reductions(Reductions),
       IsCounting(IsCounting) {}
 
+Type *BodyEmitter::typeOf(Value &Original) const {
+  Type *T = Original.getType();
+  return isWide(&Original) ? FixedVectorType::get(T, Vectors.Width) : T;
+}
+
+Value *BodyEmitter::widened(Value *Copy) {
+  return Copy->getType()->isVectorTy()
+             ? Copy
+             : B.CreateVectorSplat(Vectors.Width, Copy);
+}
+
 Value *BodyEmitter::induction(PHINode &Phi, const Induction &Steps) {
-  Value *Counter = Lane->Counters[M.U.Loops.getLoopDepth(Phi.getParent()) - 1];
-  Value *Start = B.CreateSExt(valueOf(Steps.Start), B.getInt64Ty());
-  Value *Step = B.CreateSExt(valueOf(Steps.Step), B.getInt64Ty());
+  unsigned Depth = M.U.Loops.getLoopDepth(Phi.getParent()) - 1;
+  Value *Counter = Lane->Counters[Depth];
+  Value *Start = valueOf(Steps.Start), *Step = valueOf(Steps.Step);
+  if (isWide(&Phi)) {
+    for (Value **Part : {&Counter, &Start, &Step})
+      *Part = widened(*Part);
+    if (Depth == Vectors.Depth)
+      Counter = B.CreateAdd(Counter, B.CreateStepVector(Counter->getType()));
+  }
+  Start = B.CreateSExt(Start, Counter->getType());
+  Step = B.CreateSExt(Step, Counter->getType());
   bool NoWrap = Steps.NoSignedWrap && !Phi.getType()->isIntegerTy(64);
   return B.CreateTrunc(
       B.CreateAdd(Start, B.CreateMul(Counter, Step, "", false, NoWrap), "",
                   false, NoWrap),
-      Phi.getType());
+      typeOf(Phi));
 }
 
 Value *BodyEmitter::valueOf(Value *Original) {
@@ -71,7 +90,7 @@ Value *BodyEmitter::copyAccess(Instruction &I) {
     Value *Offset = valueOf(accessOffset(I));
     uint64_t Last = *Slot->getAllocationSize(M.U.layout()) -
                     M.U.layout().getTypeStoreSize(getLoadStoreType(&I));
-    if (E.P.Speculates)
+    if (E.P.speculates())
       Offset = B.CreateSelect(B.CreateICmpULE(Offset, B.getInt64(Last)), Offset,
                               B.getInt64(0));
     AllocaInst *Local = localFor(*Slot);
@@ -88,7 +107,7 @@ Value *BodyEmitter::copyAccess(Instruction &I) {
       (Stored || M.FromScan.contains(&I) || Priv != Privatization::Disjoint))
     return Stored ? nullptr : Constant::getNullValue(I.getType());
   AccessSite Site(M.AccessIndex[&I], B.getInt64(0), nullptr);
-  Site.Stored = Stored;
+  Site.Stored = Stored && Vectors.Width > 1 ? widened(Stored) : Stored;
   Site.Abandon = Abandon;
   if (Lanes.size() > 1)
     Site.Lane = Lane - Lanes.data();
@@ -108,7 +127,8 @@ Value *BodyEmitter::copyAccess(Instruction &I) {
   }
   if (E.P.Privatizations[A.Array].Merge == Privatization::Merging::LastWrite)
     Site.Iteration = iteration();
-  return Route ? Route(Site) : Accesses.emit(Site);
+  Value *Loaded = Route(Site);
+  return !Stored && isWide(&I) ? widened(Loaded) : Loaded;
 }
 
 Value *BodyEmitter::copyCall(CallInst &Call) {
@@ -142,14 +162,43 @@ Value *BodyEmitter::copyCall(CallInst &Call) {
                        Callee->getAttributes()),
                    Arguments);
   Copy->copyIRFlags(&Call);
-  if (E.P.Speculates || HasIdleLanes)
+  if (E.P.speculates() || HasIdleLanes)
     Copy->dropPoisonGeneratingFlags();
+  return Copy;
+}
+
+/// canWiden has made sure that there is a vector form.
+Value *BodyEmitter::copyWide(Instruction &I) {
+  Instruction *Copy = nullptr;
+  if (auto *Call = dyn_cast<CallInst>(&I)) {
+    SmallVector<Value *, 3> Arguments;
+    for (Value *Argument : Call->args())
+      Arguments.push_back(Argument->getType() == I.getType()
+                              ? widened(valueOf(Argument))
+                              : Argument);
+    Value *Result =
+        B.CreateIntrinsic(typeOf(I), Call->getIntrinsicID(), Arguments);
+    Copy = dyn_cast<Instruction>(Result);
+    if (!Copy)
+      return Result;
+    Copy->copyIRFlags(Call);
+  } else {
+    Copy = I.clone();
+    Copy->setDebugLoc({});
+    Copy->mutateType(typeOf(I));
+    for (Use &Operand : Copy->operands())
+      Operand = widened(valueOf(Operand));
+    B.Insert(Copy);
+  }
+  Copy->dropPoisonGeneratingFlags();
   return Copy;
 }
 
 Value *BodyEmitter::copy(Instruction &I) {
   if (isa<LoadInst, StoreInst>(I))
     return copyAccess(I);
+  if (isWide(&I) && !I.getType()->isPointerTy())
+    return copyWide(I);
   if (auto *Call = dyn_cast<CallInst>(&I))
     return copyCall(*Call);
   if (I.getType()->isPointerTy()) // Part of an access.
@@ -160,32 +209,12 @@ Value *BodyEmitter::copy(Instruction &I) {
     Operand = valueOf(Operand);
   B.Insert(Copy);
   // With values that the serial code never saw, nothing may be undefined.
-  if (E.P.Speculates || HasIdleLanes) {
+  if (E.P.speculates() || HasIdleLanes) {
     Copy->dropPoisonGeneratingFlags();
     if (Copy->isIntDivRem() && !isa<Constant>(Copy->getOperand(1)))
       makeDivisionSafe(*Copy);
   }
   return Copy;
-}
-
-/// Whether each iteration loads further along a window, as in a row of a sparse
-/// matrix. Such a loop ends at the window's edge, if not before.
-static bool runsOffWindow(const Plan &P, const Loop &L) {
-  const Model &M = P.M;
-  Monomial Counter{M.Values->counter(L)};
-  auto IsSteady = [&](const auto &Term) {
-    return Term.first == Counter || none_of(Term.first, [&](unsigned Factor) {
-             return L.contains((*M.Symbols)[Factor].Scope);
-           });
-  };
-  return any_of(enumerate(M.Accesses), [&](const auto &Each) {
-    const Access &A = Each.value();
-    return !A.Writes && !A.Table && L.contains(A.Inst) &&
-           P.Privatizations[A.Array].Kind == Privatization::Disjoint &&
-           P.checksWindow(Each.index()) && A.Offset.isValid() &&
-           A.Offset.coefficient(Counter) && all_of(A.Offset, IsSteady) &&
-           M.U.Dominators.dominates(A.Inst->getParent(), L.getLoopLatch());
-  });
 }
 
 /// Gives an inner loop its counter. If nothing bounds the loop, it might spin
@@ -196,8 +225,8 @@ void BodyEmitter::countIterations(Loop &L) {
   InnerLoops.push_back({&L, Counter, nullptr, nullptr});
   E.Emit.bind((*M.Symbols)[M.Values->counter(L)].Id, Counter);
   const Domains::LoopBounds &Bounds = M.Blocks->bounds(L);
-  if (E.P.Fallible && !(Bounds.Counted && Bounds.Bounded) &&
-      !runsOffWindow(E.P, L))
+  if (E.P.isFallible() && !(Bounds.Counted && Bounds.Bounded) &&
+      !E.P.runsOffWindow(L))
     E.Emit.rarely(
         B.CreateICmpEQ(B.CreateAnd(Counter, WatchMask), B.getInt64(WatchMask)),
         [&] {
@@ -228,7 +257,7 @@ void BodyEmitter::copyBlock(BasicBlock &Block) {
     for (PHINode &Phi : Block.phis())
       forLanes([&] {
         Lane->Copies[&Phi] =
-            B.CreatePHI(Phi.getType(), Phi.getNumIncomingValues());
+            B.CreatePHI(typeOf(Phi), Phi.getNumIncomingValues());
       });
     if (M.U.Loops.isLoopHeader(&Block))
       countIterations(*M.U.Loops.getLoopFor(&Block));
@@ -250,9 +279,12 @@ void BodyEmitter::connectPhis() {
     if (Block != Current->Parent->getHeader())
       for (PHINode &Phi : Block->phis())
         forLanes([&] {
-          for (auto [Option, From] : zip(Phi.incoming_values(), Phi.blocks()))
-            cast<PHINode>(Lane->Copies[&Phi])
-                ->addIncoming(valueOf(Option), EndOf(From));
+          for (auto [Option, From] : zip(Phi.incoming_values(), Phi.blocks())) {
+            B.SetInsertPoint(EndOf(From)->getTerminator());
+            Value *Copy = valueOf(Option);
+            Copy = isWide(&Phi) ? widened(Copy) : Copy;
+            cast<PHINode>(Lane->Copies[&Phi])->addIncoming(Copy, EndOf(From));
+          }
         });
   for (auto &[L, Counter, Preheader, HeaderEnd] : InnerLoops) {
     Preheader = EndOf(L->getLoopPreheader());
@@ -303,8 +335,9 @@ void BodyEmitter::prepareLane() {
 
 void BodyEmitter::emit(const Statement &S,
                        ArrayRef<SmallVector<Value *, 4>> Instances,
-                       Router Through) {
+                       Router Through, Widening Wide) {
   Current = &S;
+  Vectors = Wide;
   Route = Through;
   Lanes.clear();
   for (ArrayRef<Value *> Counters : Instances)

@@ -11,6 +11,7 @@
 
 #include "CodeGen/Kernel/Accesses.h"
 #include "CodeGen/Kernel/State.h"
+#include "Scratch/ForwardSlice.h"
 
 namespace offload {
 
@@ -19,6 +20,13 @@ public:
   /// Makes an access in place of AccessEmitter::emit.
   using Router = llvm::function_ref<llvm::Value *(AccessSite)>;
 
+  /// Makes each instance stand for Width of them, along the counter at Depth.
+  /// The Varying values become vectors.
+  struct Widening {
+    unsigned Width = 1, Depth = 0;
+    const ValueSet *Varying = nullptr;
+  };
+
   /// With IsCounting, only what a scan's steps need is emitted.
   BodyEmitter(Entry &E, States &Reductions, bool IsCounting);
 
@@ -26,7 +34,12 @@ public:
   /// independent and take the same branches, and then run in lockstep.
   void emit(const Statement &S,
             llvm::ArrayRef<llvm::SmallVector<llvm::Value *, 4>> Instances,
-            Router Through = nullptr);
+            Router Through, Widening Wide);
+
+  /// The copy of a value, in the last instance that was emitted.
+  llvm::Value *valueOf(llvm::Value *Original);
+  /// Where that instance goes when it cannot go on.
+  llvm::BasicBlock *abandon() const { return Abandon; }
 
   /// Where a thread goes when its search has ended.
   llvm::BasicBlock *Finish = nullptr;
@@ -43,7 +56,12 @@ public:
   llvm::SmallVector<InnerLoop, 2> InnerLoops;
 
 private:
-  llvm::Value *valueOf(llvm::Value *Original);
+  bool isWide(const llvm::Value *Original) const {
+    return Vectors.Width > 1 && Vectors.Varying->contains(Original);
+  }
+  llvm::Type *typeOf(llvm::Value &Original) const;
+  llvm::Value *widened(llvm::Value *Copy);
+  llvm::Value *copyWide(llvm::Instruction &I);
   llvm::Value *induction(llvm::PHINode &Phi, const Induction &Steps);
   llvm::Value *iteration();
   llvm::Value *copy(llvm::Instruction &I);
@@ -71,6 +89,7 @@ private:
   };
   const Statement *Current = nullptr;
   Router Route;
+  Widening Vectors;
   llvm::SmallVector<Instance, 1> Lanes;
   Instance *Lane = nullptr;
   llvm::DenseMap<llvm::BasicBlock *, llvm::BasicBlock *> Starts, Ends;

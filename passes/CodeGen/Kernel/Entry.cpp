@@ -20,18 +20,13 @@ Value *offload::fromWord(IRBuilderBase &B, Value *Word, Type *T) {
       B.CreateTrunc(Word, B.getIntNTy(T->getScalarSizeInBits())), T);
 }
 
-abi::Word offload::arrayFlags(const Plan &P, unsigned Index) {
-  const Array &A = P.M.Arrays[Index];
-  const Privatization &Priv = P.Privatizations[Index];
-  auto If = [](bool Condition, abi::Word Flag) { return Condition ? Flag : 0; };
-  Align Base;
-  for (unsigned Each : A.Accesses)
-    Base = std::max(Base, P.M.Accesses[Each].Alignment);
-  return abi::Word(Log2(Base)) << abi::ArrayAlignShift |
-         If(A.Read, abi::ArrayRead) | If(A.Written, abi::ArrayWritten) |
-         If(A.Checked && Priv.Kind != Privatization::Private,
-            abi::ArrayChecked) |
-         If(A.Temporary, abi::ArrayTemporary) | Priv.flags();
+/// Calls Visit with the array and the kind of each of the arrays' arguments.
+template <class Visitor>
+static void forEachArgument(const Plan &P, const Kernel &K, Visitor Visit) {
+  for (unsigned Array = 0; Array < P.M.Arrays.size(); ++Array)
+    if (K.Arrays >> Array & 1)
+      abi::forEachArgument(P.arrayFlags(Array), K.takesSizes(),
+                           [&](abi::Argument Kind) { Visit(Array, Kind); });
 }
 
 void Entry::declare(Module &Into, const Twine &Name,
@@ -39,19 +34,11 @@ void Entry::declare(Module &Into, const Twine &Name,
   Type *Word = B.getInt64Ty();
   Type *Buffer = B.getPtrTy(For == Flavor::Device ? neutral::GlobalSpace : 0);
   SmallVector<Type *> Types;
-  for (unsigned Index = 0; Index < P.M.Arrays.size(); ++Index) {
-    if (!(K.Arrays >> Index & 1))
-      continue;
-    Types.append({Buffer, Word});
-    if (K.Tile)
-      Types.push_back(Word);
-    if (arrayFlags(P, Index) & abi::WindowFlags)
-      Types.append({Word, Word});
-    if (arrayFlags(P, Index) & abi::AuxFlags)
-      Types.append({Buffer, Word, Word});
-  }
+  forEachArgument(P, K, [&](unsigned, abi::Argument Kind) {
+    Types.push_back(abi::isBuffer(Kind) ? Buffer : Word);
+  });
   Types.push_back(Buffer);
-  Types.append(sizeof(abi::Control) / sizeof(abi::Word) + K.words(), Word);
+  Types.append(abi::ControlWords + K.words().size(), Word);
 
   if (For == Flavor::Device)
     F = Function::Create(FunctionType::get(B.getVoidTy(), Types, false),
@@ -71,46 +58,48 @@ void Entry::declare(Module &Into, const Twine &Name,
         B.CreateLoad(T, B.CreateConstGEP1_64(Word, F->getArg(0), Index)));
 }
 
-Entry::Entry(Plan &P, const KernelPlan &K, Module &Into, Flavor For,
+Entry::Entry(Plan &P, const Kernel &K, const Variant &V, Module &Into,
              const Twine &Name)
-    : P(P), K(K), For(For), B(Into.getContext()),
-      Emit(B, *P.M.Symbols, [this](Value *V) { return parameter(V); }),
+    : P(P), K(K), V(V), For(V.For), B(Into.getContext()),
+      Emit(B, *P.M.Symbols, [this](Value *Of) { return parameter(Of); }),
       Arrays(P.M.Arrays.size()) {
   SmallVector<Value *> Arguments;
   declare(Into, Name, Arguments);
   auto Next = [Position = Arguments.begin()]() mutable { return *Position++; };
-  for (auto [Index, A] : enumerate(Arrays)) {
-    if (!(K.Arrays >> Index & 1))
-      continue;
-    A.Buffer = Next();
-    A.Origin = Next();
-    if (K.Tile)
-      A.Bytes = Next();
-    if (arrayFlags(P, Index) & abi::WindowFlags) {
-      A.Begin = Next();
-      A.Size = Next();
-    }
-    if (arrayFlags(P, Index) & abi::AuxFlags) {
-      A.Aux = Next();
-      A.Replicas = Next();
-      A.SliceBytes = Next();
-    }
-  }
+  using A = ArrayArguments;
+  static constexpr Value *A::*Fields[abi::NumArguments] = {
+      &A::Buffer, &A::Origin, &A::Bytes,    &A::Begin,
+      &A::Size,   &A::Aux,    &A::Replicas, &A::SliceBytes};
+  forEachArgument(P, K, [&](unsigned Array, abi::Argument Kind) {
+    Arrays[Array].*Fields[size_t(Kind)] = Next();
+  });
   Work = Next();
   Control = {Next(), Next(), Next(), Next(), Next(), Next(), Next()};
-  for (Value *V : K.Parameters)
-    Parameters[V] = V->getType()->isPointerTy()
-                        ? Next()
-                        : fromWord(B, Next(), V->getType());
-  for (const KernelPlan::Level &Level : K.Host)
-    Emit.bind(Level.Id, Steps.emplace_back(Next()));
-  for (size_t Axis = 0; Axis < K.Grid.size(); ++Axis) {
-    Origins.push_back(Next());
-    Extents.push_back(Next());
+  abi::DriverWords Layout = K.words();
+  ArrayRef<Value *> Words = ArrayRef(Arguments).take_back(Layout.size());
+  for (auto [Invariant, Word] : zip_first(K.Parameters, Words))
+    Parameters[Invariant] = Invariant->getType()->isPointerTy()
+                                ? Word
+                                : fromWord(B, Word, Invariant->getType());
+  for (auto [Index, Dim] : enumerate(K.Host))
+    Emit.bind(Dim->Id, Steps.emplace_back(Words[Layout.step(Index)]));
+  for (size_t Index = 0; Index < K.Grid.size(); ++Index) {
+    Origins.push_back(Words[Layout.origin(Index)]);
+    Extents.push_back(Words[Layout.extent(Index)]);
   }
+  if (Layout.HasTrips)
+    Trips = Words[Layout.trips()];
   Thread = threadIndex();
+  if (V.hasGroups()) {
+    F->setConvergent();
+    F->addFnAttr(neutral::Tiled);
+    if (!contains<Lockstep>(V.Root))
+      InGroup = placeInGroup(0);
+  } else if (contains<Lockstep>(V.Root) && For == Flavor::Host) {
+    F->addFnAttr("min-legal-vector-width", "512");
+  }
 
-  if (P.Fallible) {
+  if (P.isFallible()) {
     Value *Failed = B.CreateLoad(
         B.getInt32Ty(), work(B.getInt64(offsetof(abi::Status, Launch))));
     returnUnless(B.CreateOr(
@@ -142,11 +131,71 @@ Value *Entry::threadCount(unsigned Axis) {
 }
 
 Value *Entry::groupIndex(unsigned Axis) {
-  return askDevice(B, neutral::GroupIndex, Axis);
+  return For == Flavor::Host ? threadIndex()
+                             : askDevice(B, neutral::GroupIndex, Axis);
 }
 
 Value *Entry::groupCount(unsigned Axis) {
-  return askDevice(B, neutral::GroupCount, Axis);
+  return For == Flavor::Host ? threadCount()
+                             : askDevice(B, neutral::GroupCount, Axis);
+}
+
+Value *Entry::placeInGroup(unsigned Axis) {
+  FunctionCallee Callee = F->getParent()->getOrInsertFunction(
+      neutral::PlaceInGroup, B.getInt64Ty(), B.getInt32Ty());
+  cast<Function>(Callee.getCallee())->setOnlyAccessesInaccessibleMemory();
+  // The remainder tells the optimiser its range.
+  return B.CreateURem(
+      B.CreateCall(Callee, B.getInt32(Axis)),
+      B.getInt64(V.Shape.Group[Axis] << (Axis ? 0 : V.Shape.Doublings)));
+}
+
+Value *Entry::groupSize() {
+  return V.Shape.Doublings ? askDevice(B, neutral::GroupSize, 0)
+                           : B.getInt64(V.threads());
+}
+
+Value *Entry::callTogether(StringRef Name, Type *Result,
+                           ArrayRef<Value *> Arguments) {
+  SmallVector<Type *, 2> Types;
+  for (Value *Argument : Arguments)
+    Types.push_back(Argument->getType());
+  FunctionCallee Callee = F->getParent()->getOrInsertFunction(
+      Name, FunctionType::get(Result, Types, false));
+  auto *Declared = cast<Function>(Callee.getCallee());
+  Declared->setConvergent();
+  // A shuffle whose result nothing uses can go.
+  if (Name == neutral::Shuffle32 || Name == neutral::Shuffle64) {
+    Declared->setDoesNotAccessMemory();
+    Declared->setDoesNotThrow();
+    Declared->setWillReturn();
+  }
+  return B.CreateCall(Callee, Arguments);
+}
+
+void Entry::barrier(Barrier::Scope Orders) {
+  callTogether(neutral::Barrier, B.getVoidTy(),
+               B.getInt32(Orders == Barrier::Scope::AllMemory));
+}
+
+Value *Entry::shared(Type *Element, uint64_t Count) {
+  return sharedArray(*F, Element, Count);
+}
+
+Value *offload::sharedArray(Function &F, Type *Element, uint64_t Count) {
+  Module &M = *F.getParent();
+  Type *T = ArrayType::get(Element, Count);
+  auto *Elements = new GlobalVariable(
+      M, T, /*isConstant=*/false, GlobalValue::InternalLinkage,
+      UndefValue::get(T), F.getName() + "_shared" + Twine(M.global_size()),
+      nullptr, GlobalValue::NotThreadLocal, neutral::SharedSpace);
+  Elements->setAlignment(Align(16));
+  return Elements;
+}
+
+Value *Entry::scratch() {
+  return B.CreateIntToPtr(
+      B.CreateAdd(Control.In, B.CreateMul(Thread, Control.Out)), B.getPtrTy());
 }
 
 void Entry::returnUnless(Value *Condition) {

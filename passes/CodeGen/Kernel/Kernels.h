@@ -3,7 +3,7 @@
 #ifndef OFFLOAD_PASSES_CODEGEN_KERNEL_KERNELS_H
 #define OFFLOAD_PASSES_CODEGEN_KERNEL_KERNELS_H
 
-#include "Plan/Plan.h"
+#include "Mapping/Plan.h"
 #include <array>
 
 namespace offload {
@@ -18,18 +18,25 @@ constexpr llvm::StringLiteral GroupCount = "offload.group.count";   ///< (axis)
 /// The thread's place in its group, by axis. No call is merged with another, so
 /// what is computed from one need not wait in registers for the next.
 constexpr llvm::StringLiteral PlaceInGroup = "offload.group.place";
-/// Waits for the whole work-group, and for its stores to shared memory.
+constexpr llvm::StringLiteral GroupSize = "offload.group.size"; ///< (axis)
+/// Waits for the whole work-group, and for its stores to shared memory; or to
+/// all memory, if the argument is true.
 constexpr llvm::StringLiteral Barrier = "offload.barrier";
-/// The attribute of an abi::EntryTiled.
+/// (value, lane): the value of that thread in the caller's subgroup. All
+/// threads of a one-dimensional work-group call it together.
+constexpr llvm::StringLiteral Shuffle32 = "offload.shuffle.i32";
+constexpr llvm::StringLiteral Shuffle64 = "offload.shuffle.i64";
+constexpr unsigned Subgroup = 32, LargestGroup = 1024;
+/// (groups): one thread of each of that many groups calls it. It is true in the
+/// last, which then sees the stores of all; or false in all, where a target
+/// cannot tell.
+constexpr llvm::StringLiteral IsLastGroup = "offload.group.is_last";
+/// The attribute of an entry that needs work-groups of a fixed size.
 constexpr llvm::StringLiteral Tiled = "offload-tiled";
 } // namespace neutral
 
-enum class Flavor {
-  Device, ///< Neighbouring threads take neighbouring iterations.
-  Host,   ///< Each thread takes one contiguous run: an abi::HostEntry.
-};
-
-using Entries = std::array<llvm::Function *, abi::NumEntries>;
+/// One for each abi::Entry, and then one for each variant; or null.
+using Entries = llvm::SmallVector<llvm::Function *, 0>;
 
 /// Adds each kernel's entry points to the module, named after Prefix. Those of
 /// the Device flavour are its only external functions.
@@ -37,19 +44,17 @@ llvm::SmallVector<Entries, 0> generateKernels(Plan &P, llvm::Module &Into,
                                               Flavor For,
                                               llvm::StringRef Prefix);
 
-/// Adds to KernelPlan::UsedSteps, given a simplified function's copies of the
+/// Adds to Kernel::UsedSteps, given a simplified function's copies of the
 /// host loops' counters.
-void noteUsedSteps(KernelPlan &K, llvm::ArrayRef<llvm::WeakTrackingVH> Steps);
+void noteUsedSteps(Kernel &K, llvm::ArrayRef<llvm::WeakTrackingVH> Steps);
 
-/// A reduction kernel's state has a word for each phi of each reduction, in
-/// order, and then one for a search.
-unsigned stateWords(const Plan &P);
+/// A new array in shared memory, for one entry.
+llvm::Value *sharedArray(llvm::Function &F, llvm::Type *Element,
+                         uint64_t Count);
 
 /// Any scalar as a word, and back.
 llvm::Value *toWord(llvm::IRBuilderBase &B, llvm::Value *V);
 llvm::Value *fromWord(llvm::IRBuilderBase &B, llvm::Value *Word, llvm::Type *T);
-
-abi::Word arrayFlags(const Plan &P, unsigned Array);
 
 } // namespace offload
 

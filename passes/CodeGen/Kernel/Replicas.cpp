@@ -65,6 +65,9 @@ void AccessEmitter::accumulate(const AccessSite &Site) {
   if (isComparison(Priv.Combine))
     E.Emit.rarely(B.createIsFPClass(Site.Stored, fcNegZero),
                   [&] { E.fail(abi::FailValue); });
+  if (Value *Shared = Bins.lookup(Index))
+    return updateAtomically(
+        Priv.Combine, B.CreatePtrAdd(Shared, inWindow(Site)), Site.Stored);
   Value *Replicas = E.Arrays[Index].Replicas;
   Value *IsOwn =
       Priv.Ordered ? B.getTrue() : B.CreateICmpEQ(Replicas, E.Control.Threads);
@@ -237,4 +240,44 @@ void AccessEmitter::mergeReplicas() {
                                B.getInt64(Priv.Merge == Merging::Scan)),
                 [&] { E.Emit.loop(First, Count, Step, MergeAt); });
   }
+}
+
+void AccessEmitter::forEachBin(
+    function_ref<void(unsigned, Value *, Value *)> Visit) {
+  for (const auto &Each : Bins) {
+    Value *Granule = B.getInt64(P.Privatizations[Each.first].Granule);
+    E.Emit.loop(B.CreateMul(E.InGroup, Granule), E.Arrays[Each.first].Size,
+                B.CreateMul(E.groupSize(), Granule), [&](Value *Distance) {
+                  Visit(Each.first, B.CreatePtrAdd(Each.second, Distance),
+                        Distance);
+                });
+    E.Emit.keepRolled();
+  }
+}
+
+void AccessEmitter::openBins(unsigned Bytes) {
+  for (auto [Index, Priv] : enumerate(P.Privatizations))
+    if (Priv.Kind == Privatization::Accumulated)
+      Bins[Index] = E.shared(Priv.Element, Bytes / Priv.Granule);
+  forEachBin([&](unsigned Array, Value *Bin, Value *) {
+    const Privatization &Priv = P.Privatizations[Array];
+    B.CreateStore(identityOf(Priv.Combine, Priv.Element), Bin);
+  });
+  E.barrier();
+}
+
+void AccessEmitter::closeBins() {
+  E.barrier();
+  forEachBin([&](unsigned Array, Value *Bin, Value *Distance) {
+    const Privatization &Priv = P.Privatizations[Array];
+    Entry::ArrayArguments &A = E.Arrays[Array];
+    Value *Sum = B.CreateLoad(Priv.Element, Bin);
+    Value *Identity = identityOf(Priv.Combine, Priv.Element);
+    // A bin that nothing fell into may not be ours to store to.
+    E.Emit.when(B.CreateICmpNE(toWord(B, Sum), toWord(B, Identity)), [&] {
+      Value *Place = B.CreateAdd(B.CreateSub(A.Begin, A.Origin), Distance);
+      updateAtomically(Priv.Combine, B.CreatePtrAdd(A.Buffer, Place), Sum);
+    });
+  });
+  Bins.clear();
 }

@@ -5,13 +5,6 @@
 using namespace llvm;
 using namespace offload;
 
-unsigned offload::stateWords(const Plan &P) {
-  unsigned Words = P.Searches;
-  for (const Reduction &F : P.M.Reductions)
-    Words += F.Phis.size();
-  return Words;
-}
-
 States::States(Entry &E) : E(E), B(E.B) {
   for (const Reduction &F : E.P.M.Reductions)
     for (PHINode *Phi : F.Phis) {
@@ -48,16 +41,16 @@ States::State States::initial(Value *IsFirst, const State &Otherwise) {
   return Result;
 }
 
-States::State States::load(Value *Offset, Value *Index) {
+States::State States::load(Value *Offset, Value *Index, bool IsForeign) {
   Value *Start = E.work(B.CreateAdd(
       Offset, B.CreateMul(Index, B.getInt64(8 * Registers.size()))));
   State Result;
   for (auto [Word, Register] : enumerate(Registers))
-    Result.push_back(
-        fromWord(B,
-                 B.CreateLoad(B.getInt64Ty(),
-                              B.CreatePtrAdd(Start, B.getInt64(8 * Word))),
-                 Register->getAllocatedType()));
+    Result.push_back(fromWord(
+        B,
+        B.CreateLoad(B.getInt64Ty(),
+                     B.CreatePtrAdd(Start, B.getInt64(8 * Word)), IsForeign),
+        Register->getAllocatedType()));
   return Result;
 }
 

@@ -25,8 +25,9 @@ public:
   /// The values before the loop where IsFirst holds, and Otherwise elsewhere.
   State initial(llvm::Value *IsFirst, const State &Otherwise);
 
-  /// State number Index of those at a byte offset in the work buffer.
-  State load(llvm::Value *Offset, llvm::Value *Index);
+  /// State number Index of those at a byte offset in the work buffer. With
+  /// IsForeign, another work-group of this launch may have stored it.
+  State load(llvm::Value *Offset, llvm::Value *Index, bool IsForeign = false);
   void store(const State &S, llvm::Value *Offset, llvm::Value *Index);
 
   /// The registers of the thread.

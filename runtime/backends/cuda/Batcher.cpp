@@ -125,7 +125,8 @@ bool Batcher::serves(const Graph &G) const {
   for (size_t I = 0; I < BatchSize; ++I) {
     const Node &N = G.Nodes[I];
     const Launch &L = Held[I];
-    if (!N.IsIndirect && N.Values != L.Values)
+    if ((!N.IsIndirect && N.Values != L.Values) ||
+        (L.Shape.IsGroupFixed && N.Shape.Group != L.Shape.Group))
       return false;
     for (size_t Axis = 0; Axis < 3; ++Axis)
       if (threadsOn(N.Shape, Axis) < threadsOn(L.Shape, Axis))

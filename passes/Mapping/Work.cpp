@@ -1,0 +1,65 @@
+//===- Work.cpp - How much work a nest is ---------------------------------===//
+
+#include "Mapping/Work.h"
+#include "Support/Math.h"
+
+using namespace llvm;
+using namespace offload;
+
+unsigned offload::costOf(const Instruction &I) {
+  const auto *Call = dyn_cast<CallInst>(&I);
+  if (Call && neutralMathName(*Call->getCalledFunction()))
+    return 40;
+  if (I.isIntDivRem() || I.getOpcode() == Instruction::FDiv ||
+      (Call && Call->getIntrinsicID() == Intrinsic::sqrt))
+    return 10;
+  if (isa<LoadInst, StoreInst, CmpInst>(I) || I.getType()->isFloatingPointTy())
+    return !isa<PHINode>(I);
+  // Most integer arithmetic is addressing, which the optimiser removes.
+  return isa<BinaryOperator, SelectInst>(I) &&
+         none_of(I.users(), IsaPred<GetElementPtrInst>);
+}
+
+void offload::estimateWork(Plan &P) {
+  Model &M = P.M;
+  SmallVector<Loop *, 4> Nest = M.U.Loops.getLoopsInPreorder();
+  bool Uneven = false;
+  for (Loop *L : Nest) {
+    LoopCost &Cost = P.Costs.emplace_back();
+    if (L->getParentLoop())
+      Cost.Parent = find(Nest, L->getParentLoop()) - Nest.begin();
+    for (BasicBlock *Block : L->blocks())
+      if (M.U.Loops.getLoopFor(Block) == L)
+        for (Instruction &I : *Block)
+          Cost.Instructions += costOf(I);
+    const isl::id &Counter = (*M.Symbols)[M.Values->counter(*L)].Id;
+    isl::set Counts = toDimensions(
+        M.Symbols->hide(M.Blocks->of(L->getLoopLatch()).Set, L), Counter);
+    isl::set All = M.Symbols->hide(Counts);
+    if (All.is_bounded().is_true())
+      Cost.LastCount = highest(All, 0);
+    bool IsRectangular =
+        All.intersect_params(Counts.params()).is_subset(Counts).is_true();
+    Cost.Fill = IsRectangular ? 1 : 0.5;
+    const Domains::LoopBounds &Bounds = M.Blocks->bounds(*L);
+    Uneven |= !IsRectangular || !Bounds.Counted || !Bounds.Bounded;
+  }
+  P.LastCount = P.Costs[0].LastCount;
+
+  for (Kernel &K : make_pointee_range(P.Kernels)) {
+    K.IsUneven = Uneven;
+    SmallVector<isl::id, 4> Ids;
+    for (const DimensionRef &Dim : K.Host)
+      Ids.push_back(Dim->Id);
+    isl::set Steps = toDimensions(K.Launches, Ids);
+    Box Grid{Steps.params(), {}};
+    for (const DimensionRef &Dim : K.Grid) {
+      isl::set Lengths =
+          toDomain(valuesOf(Dim->Most.sub(Dim->Least), K.Launches), Ids)
+              .range();
+      Grid.Sides.push_back({1, M.Symbols->affine(0), highest(Lengths, 0)});
+    }
+    P.Sizes.push_back(
+        {Box::around(Steps, SmallVector<Polynomial, 3>(Ids.size(), 1)), Grid});
+  }
+}
