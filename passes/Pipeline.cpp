@@ -11,6 +11,7 @@
 #include "Pipeline.h"
 #include "CodeGen/Host/Dispatch.h"
 #include "CodeGen/Host/Explain.h"
+#include "CodeGen/Host/Fusion.h"
 #include "CodeGen/Host/Images.h"
 #include "CodeGen/Host/Pacing.h"
 #include "CodeGen/Host/Watched.h"
@@ -78,6 +79,9 @@ private:
   Fate offloadCalls(ArrayRef<BasicBlock *> Blocks, Attempt Try);
   bool explains(Attempt Try) const { return !IsSilent && !Try.Standby; }
   Fate replace(BasicBlock *Header, Unit &U, Attempt Try);
+  void addOptional(BasicBlock *Header, Unit &U, const LoopCopy &Otherwise);
+  BasicBlock *addGpuVersion(BasicBlock *Header);
+  void addFusedVersions(ArrayRef<BasicBlock *> Headers, Attempt Try);
   void pace(BasicBlock *Header, StringRef Reason, Attempt Try);
   Loop &loopAt(BasicBlock *Header);
   void print(Stage At, Loop &L, function_ref<void(raw_ostream &)> Write);
@@ -129,6 +133,7 @@ Expected<Unit> FunctionOffloader::prepare(Loop &L, Attempt Try,
   if (Error E = extractScratch(L, Dominators, H.S).moveInto(U.Copy))
     return E;
   U.Copy->SavesArguments = SavesArguments;
+  U.Copy->MayCarry = Try.Aim == Plan::Goal::Gpu;
   bool HasKeptCalls = false;
   if (Error E = inlineKeptCalls(*U.Copy, Whole.Called).moveInto(HasKeptCalls))
     return E;
@@ -216,6 +221,78 @@ Fate FunctionOffloader::replace(BasicBlock *Header, Unit &U, Attempt Try) {
   return {true, false, !Site.IsShort};
 }
 
+/// Tries the unit first. The code that it gives way to is offloaded, explained
+/// and paced as if this were not there.
+void FunctionOffloader::addOptional(BasicBlock *Header, Unit &U,
+                                    const LoopCopy &Otherwise) {
+  UnitSite Site =
+      dispatch(H, loopAt(Header), *U.Copy, Otherwise, hasScalarResults(*U.How));
+  Site.IsShort = true;
+  Site.Record = emitUnitEntry(*U.How, U.Code, {}, H.RT, H.F);
+  H.Units.push_back(Site);
+  U.Copy->release();
+  Stale = true;
+}
+
+/// Whether a GPU may do better with the nest than with what has been planned,
+/// and the nest is small enough to compile twice.
+static bool wantsGpuVersion(const Loop &L, const Plan *Planned, Reason Why) {
+  constexpr size_t MostLoops = 8, MostInstructions = 600;
+  size_t Size = 0;
+  for (BasicBlock *Block : L.blocks())
+    Size += Block->size();
+  if (L.isInnermost() || L.getLoopsInPreorder().size() > MostLoops ||
+      Size > MostInstructions)
+    return false;
+  if (!Planned)
+    return is_contained(
+        {Reason::Dependence, Reason::CarriedScalar, Reason::SerialPieces}, Why);
+  const Kernel &K = *Planned->Kernels[0];
+  return Planned->Kernels.size() == 1 && K.Host.empty() && K.Grid.size() == 1 &&
+         K.ThreadDepth > 1 && !Planned->outerIsParallel();
+}
+
+/// Gives the header of the loop that is left to offload.
+BasicBlock *FunctionOffloader::addGpuVersion(BasicBlock *Header) {
+  std::optional<Unit> U =
+      expectedToStdOptional(prepare(loopAt(Header), {1, Plan::Goal::Gpu}));
+  if (!U || Last != Stage::All)
+    return Header;
+  Tell.note(loopAt(Header).getStartLoc(), "gpu-version",
+            explainGpuVersion(*U->How));
+  LoopCopy Rest = copyLoop(loopAt(Header));
+  addOptional(Header, *U, Rest);
+  return Rest.Header;
+}
+
+void FunctionOffloader::addFusedVersions(ArrayRef<BasicBlock *> Headers,
+                                         Attempt Try) {
+  if (Headers.size() < 2 || !explains(Try) || Last != Stage::All)
+    return;
+  SmallVector<SmallVector<BasicBlock *>, 0> Runs;
+  {
+    SmallVector<Loop *> Siblings;
+    for (BasicBlock *Header : Headers)
+      Siblings.push_back(&loopAt(Header));
+    Evolution Of(H.F, Dominators, Loops);
+    Runs = findFusable(Siblings, Of.SE);
+  }
+  for (ArrayRef<BasicBlock *> Run : Runs) {
+    DebugLoc Where = loopAt(Run[0]).getStartLoc();
+    Enclosure All(loopAt(Run[0]), loopAt(Run.back()));
+    Stale = true;
+    if (std::optional<Unit> U = expectedToStdOptional(
+            prepare(loopAt(All.header()), {1, Plan::Goal::Fusion}))) {
+      Tell.note(Where, "fused", explainFusion(*U->How));
+      addOptional(All.header(), *U, All.original());
+      All.keep();
+    } else {
+      All.discard();
+    }
+    Stale = true;
+  }
+}
+
 Fate FunctionOffloader::offloadCalls(ArrayRef<BasicBlock *> Blocks,
                                      Attempt Try) {
   Fate All;
@@ -235,7 +312,9 @@ Fate FunctionOffloader::offloadChildren(BasicBlock *Header, Attempt Try) {
   auto IsOwn = [&](BasicBlock *Block) { return Loops.getLoopFor(Block) == &L; };
   Fate All = offloadCalls(to_vector(make_filter_range(L.blocks(), IsOwn)), Try);
   auto HeaderOf = [](Loop *Child) { return Child->getHeader(); };
-  for (BasicBlock *Child : to_vector(map_range(L.getSubLoops(), HeaderOf)))
+  auto Children = to_vector(map_range(L.getSubLoops(), HeaderOf));
+  addFusedVersions(Children, Try);
+  for (BasicBlock *Child : Children)
     All |= offload(Child, {Try.Standby});
   return All;
 }
@@ -255,13 +334,20 @@ Fate FunctionOffloader::offload(BasicBlock *Header, Attempt Try) {
                    ? Error::success()
                    : Error(std::move(Why));
       });
-  if (U) {
+  std::optional<Refusal> Refused;
+  if (!U)
+    Refused = Refusal::from(U.takeError());
+  if (explains(Try) && H.S.Opts.wantsDevices() &&
+      wantsGpuVersion(loopAt(Header), Refused ? nullptr : U->How.get(),
+                      Refused ? Refused->Why : Reason()))
+    Header = addGpuVersion(Header);
+  if (!Refused) {
     if (explains(Try))
       explainPlan(*U->How, loopAt(Header), Tell);
     return Last == Stage::All ? replace(Header, *U, Try) : Fate{true, false};
   }
 
-  Refusal Why = Refusal::from(U.takeError());
+  const Refusal &Why = *Refused;
   size_t Before = Serial.size();
   bool WasShared = wasShared(loopAt(Header));
   Fate Inside = offloadChildren(Header, Try);
@@ -300,6 +386,7 @@ Fate FunctionOffloader::run() {
         Useful.insert(Enter);
     All |= One;
   }
+  addFusedVersions(to_vector(make_first_range(Outermost)), {});
   for (auto &[Header, Enters] : Outermost) {
     Fate One = offload(Header, {});
     if (One.HasUnit)

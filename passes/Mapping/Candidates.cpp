@@ -132,7 +132,8 @@ static void tileWavefront(Model &M, Candidate &C) {
     C = std::move(*Tiled);
 }
 
-static Expected<Candidate> scheduleFreely(Model &M, const isl::set &Allowed) {
+static Expected<Candidate> scheduleFreely(Model &M, const isl::set &Allowed,
+                                          bool HasGroups = false) {
   auto InWrittenOrder = [&](Statements Nest) {
     isl::union_map Pairs = dependences(M, Nest).intersect_params(Allowed);
     return writtenOrder(std::move(Nest), Pairs);
@@ -147,7 +148,7 @@ static Expected<Candidate> scheduleFreely(Model &M, const isl::set &Allowed) {
     return Written;
 
   Candidate Best = Written;
-  if (Statements Finer = liveStatements(M, Granularity::Stores);
+  if (Statements Finer = liveStatements(M, Granularity::Slices);
       Finer.size() <= limits::ScheduledStatements)
     Nest = std::move(Finer);
   if (Nest.size() <= limits::ScheduledStatements &&
@@ -163,7 +164,8 @@ static Expected<Candidate> scheduleFreely(Model &M, const isl::set &Allowed) {
 
   // A serial loop between launches, such as a norm, may well be parallel as a
   // unit of its own. So may its neighbours, if they are parallel as written.
-  if (Best.hasSerialLoops() && Written.isUsable() && Written.hostDepth())
+  if (!HasGroups && Best.hasSerialLoops() && Written.isUsable() &&
+      Written.hostDepth())
     return refuse(Reason::SerialPieces);
   if (Best.Order.From == Schedule::Origin::Rescheduled)
     tileWavefront(M, Best);
@@ -297,11 +299,62 @@ bool offload::canSplitSums(Model &M) {
   return tryWhole(Trial, Certain, M.Isl.universe());
 }
 
-Error offload::chooseKernels(Plan &P, Plan::Goal Aim) {
+/// One launch that runs the outermost loop in order, with its scalars.
+static bool tryCarrying(Plan &P) {
+  Model &M = P.M;
+  Statement Body = *perfectBody(M, 1);
+  isl::union_map Pairs = dependences(M, Body);
+  P.Order = writtenOrder({Body}, Pairs);
+  P.Root = makeLaunch(
+      M, {}, {}, importSchedule(M.Isl, P.Order.Tree, *P.Order.Nest), Pairs);
+  P.Kernels = kernelsOf(P.Root);
+  P.Kernels[0]->Root.insertAbove(Reduce{Reduce::Kind::Carried});
+  return !isEmpty(Body.Domain);
+}
+
+/// See Plan::Goal::Gpu.
+static bool chooseForGpu(Plan &P) {
+  Model &M = P.M;
+  if (P.Searches || any_of(M.Arrays, [](Array &A) { return A.Temporary; }))
+    return false;
+  if (!M.Reductions.empty())
+    return tryCarrying(P);
+  if (tryWhole(P, Help::Private, M.Isl.universe()))
+    return P.Kernels[0]->Grid.size() > 1;
+  std::optional<Candidate> Free = expectedToStdOptional(
+      scheduleFreely(M, M.Isl.universe(), /*HasGroups=*/true));
+  if (!Free || !Free->hasSerialLoops())
+    return false;
+  adopt(P, std::move(*Free));
+  return true;
+}
+
+/// See Plan::Goal::Fusion.
+static bool chooseFused(Plan &P) {
+  Model &M = P.M;
+  Statements Nest = liveStatements(M, Granularity::Loops);
+  if (Nest.empty() || !M.Reductions.empty() ||
+      any_of(M.Arrays, [](Array &A) { return A.Temporary; }))
+    return false;
+  Candidate Fused(M, writtenOrder(Nest, dependences(M, Nest)));
+  if (Fused.Kernels.size() >= M.U.root().getSubLoops().size() ||
+      any_of(Fused.Kernels, [](const Kernel *K) {
+        return K->ThreadDepth || K->Host.size() > 1;
+      }))
+    return false;
+  adopt(P, std::move(Fused));
+  return true;
+}
+
+Error offload::chooseKernels(Plan &P) {
   Model &M = P.M;
   isl::set Always = M.Isl.universe();
   P.Dependent = M.Isl.empty();
-  if (Aim == Plan::Goal::SplitSums)
+  if (P.isOptional())
+    return (P.Aim == Plan::Goal::Gpu ? chooseForGpu(P) : chooseFused(P))
+               ? Error::success()
+               : refuse(Reason::SerialPieces);
+  if (P.Aim == Plan::Goal::SplitSums)
     return tryWhole(P, Certain, Always) ? Error::success()
                                         : explainDependence(M);
 

@@ -8,7 +8,7 @@
 namespace offload {
 
 /// Fills in the schedule, kernels and privatizations of a plan.
-llvm::Error chooseKernels(Plan &P, Plan::Goal Aim);
+llvm::Error chooseKernels(Plan &P);
 
 /// Whether the goal SplitSums would find a plan.
 bool canSplitSums(Model &M);

@@ -126,6 +126,8 @@ void DeviceEstimate::addStatement(const Node &At) {
     }
     Tally &To = Depth && Depth >= K.ThreadDepth ? PerTrip : Once;
     for (Instruction &I : *Block) {
+      if (S.Omitted.contains(&I))
+        continue;
       if (const Access *A = M.accessOf(&I)) {
         addAccess(S, A - M.Accesses.data(), Neighbour, To);
         continue;
@@ -176,7 +178,7 @@ static void estimateOnHost(Variant &V) {
   abi::Shape &Shape = V.Shape;
   double Points = double(Shape.Tile[0] * Shape.Tile[1]);
   double Cycles = Points * Plain;
-  if (contains<Lockstep>(V.Root)) {
+  if (contains<Promote>(V.Root)) {
     // Tiles at the edges cost only as much as they cover, so the runtime is
     // told of the smallest piece of work.
     forEach<Band>(V.Root, [&](const Band &Loop, auto &) {

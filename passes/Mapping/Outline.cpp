@@ -90,6 +90,47 @@ static Dimensions levelsOf(Model &M, const Node &Root) {
   return Levels;
 }
 
+/// Loop fusion: one launch for two that follow each other, if they have the
+/// same points and every dependence between them stays within a point. Kernels
+/// with loops are left apart, since each has its own best mapping.
+static std::optional<Node> fuse(Model &M, const Node &First, const Node &Second,
+                                const isl::union_map &Pairs) {
+  constexpr size_t MostInstructions = 400;
+  if (!First.as<Launch>() || !Second.as<Launch>())
+    return std::nullopt;
+  const Kernel &Left = *First.as<Launch>()->Of,
+               &Right = *Second.as<Launch>()->Of;
+  StatementList Both = Left.Body;
+  append_range(Both, Right.Body);
+  size_t Size = 0;
+  for (const Statement *S : Both)
+    Size += S->size();
+  if (Left.ThreadDepth || Right.ThreadDepth || Size > MostInstructions ||
+      Left.Grid.size() != Right.Grid.size() || contains<Band>(Left.point()) ||
+      contains<Band>(Right.point()))
+    return std::nullopt;
+  auto PointsOf = [](const Kernel &K, const Statement &S) {
+    Dimensions All = K.Host;
+    append_range(All, K.Grid);
+    return timesAt(S, All).range();
+  };
+  if (!PointsOf(Left, *Left.Body[0])
+           .is_equal(PointsOf(Right, *Right.Body[0]))
+           .is_true())
+    return std::nullopt;
+  isl::union_map Inside = between(Pairs, Both, Both);
+  Dimensions Grid;
+  for (auto [Own, Other] : zip(Left.Grid, Right.Grid)) {
+    DimensionRef Dim = Grid.emplace_back(newDimension(M.Isl));
+    for (const Statement *S : Both)
+      Dim->Times[S] = (is_contained(Left.Body, S) ? Own : Other)->of(*S);
+    if (!Inside.is_subset(atSameTime(Inside, *Dim)).is_true())
+      return std::nullopt;
+  }
+  return makeLaunch(M, Left.Host, Grid,
+                    sequenceOf({Left.point(), Right.point()}), Inside);
+}
+
 static Node outline(Model &M, const Node &At, const isl::union_map &Pairs,
                     const Dimensions &Host) {
   if (At.as<Leaf>() || M.Isl.failed())
@@ -98,7 +139,14 @@ static Node outline(Model &M, const Node &At, const isl::union_map &Pairs,
     std::vector<Node> Parts;
     for (const Node &Child : At.Children) {
       StatementList Own = statementsOf(Child);
-      Parts.push_back(outline(M, Child, between(Pairs, Own, Own), Host));
+      Node Next = outline(M, Child, between(Pairs, Own, Own), Host);
+      std::optional<Node> Fused;
+      if (!Parts.empty())
+        Fused = fuse(M, Parts.back(), Next, Pairs);
+      if (Fused)
+        Parts.back() = std::move(*Fused);
+      else
+        Parts.push_back(std::move(Next));
     }
     return sequenceOf(std::move(Parts));
   }

@@ -155,6 +155,22 @@ static bool leavesAfterSweep(const Scratch &U) {
   });
 }
 
+/// Whether the threads of a work-group share each loop that has no grid. Those
+/// must lie directly in the outermost one, so that the guard can tell from
+/// their lengths whether one group is enough.
+static bool suitsOneGroup(const Plan &P) {
+  return all_of(P.Kernels,
+                [](const Kernel *K) {
+                  return !K->Grid.empty() || !K->ThreadDepth ||
+                         any_of(K->Variants,
+                                [](const Variant &V) { return V.hasGroups(); });
+                }) &&
+         all_of(P.Costs, [](const LoopCost &Cost) {
+           return !Cost.IsInOneGroup ||
+                  (Cost.Parent == 0U && !Cost.LastCount.is_null());
+         });
+}
+
 Expected<std::unique_ptr<Plan>> Plan::build(Model &M, Goal Aim) {
   Function &F = M.U.function();
   size_t HoistedAccesses =
@@ -164,8 +180,9 @@ Expected<std::unique_ptr<Plan>> Plan::build(Model &M, Goal Aim) {
     return refuse(Reason::TooComplex, nullptr, "arrays in a nest");
 
   auto P = std::make_unique<Plan>(M);
+  P->Aim = Aim;
   P->HoistedAccesses = placeholders<HoistedAccessCall>(F).size();
-  if (Error E = chooseKernels(*P, Aim))
+  if (Error E = chooseKernels(*P))
     return E;
   if (!P->outerIsParallel() && !P->isRescheduled() && leavesAfterSweep(M.U))
     return refuse(Reason::SerialPieces);
@@ -198,6 +215,8 @@ Expected<std::unique_ptr<Plan>> Plan::build(Model &M, Goal Aim) {
     M.Isl.allow(0);
     mapVariants(*P, *K);
   }
+  if (Aim == Goal::Gpu && !suitsOneGroup(*P))
+    return refuse(Reason::SerialPieces);
   planSlices(*P);
   M.Isl.allow(0); // What is left is in proportion to what is done.
   return P;

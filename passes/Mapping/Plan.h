@@ -21,6 +21,7 @@ struct LoopCost {
   unsigned Instructions; ///< In one iteration, without inner loops.
   isl::pw_aff LastCount; ///< Null if unknown.
   double Fill;           ///< Of the box around its iterations.
+  bool IsInOneGroup;     ///< It is innermost, in a kernel without a grid.
 };
 
 /// Whether kernels may run code, or see values, that the serial loops would
@@ -42,6 +43,10 @@ struct Plan {
   enum class Goal {
     Best,
     SplitSums, ///< Spread sums into array elements over threads.
+    /// What only suits a GPU: one work-group for serial loops with parallel
+    /// ones inside, or a wider grid at the price of a copy.
+    Gpu,
+    Fusion, ///< Fewer kernels than the root has loops inside it.
   };
 
   static llvm::Expected<std::unique_ptr<Plan>> build(Model &M, Goal Aim);
@@ -58,6 +63,9 @@ struct Plan {
   bool reduces() const { return Kernels[0]->reduction(); }
   /// Whether threads meet iterations out of order, and over several launches.
   bool reducesOutOfOrder() const { return reduces() && isRescheduled(); }
+  /// Whether it is only worth trying, and another version of the same code
+  /// takes over without a word.
+  bool isOptional() const { return Aim == Goal::Gpu || Aim == Goal::Fusion; }
   /// Whether it is one launch, with the outermost loop in its grid.
   bool outerIsParallel() const;
   /// Whether kernels compare the access with its array's window.
@@ -72,6 +80,7 @@ struct Plan {
   abi::Word arrayFlags(unsigned Array) const;
 
   Model &M;
+  Goal Aim = Goal::Best;
   /// Whether the nest only looks for the first iteration that leaves it.
   const bool Searches;
   Schedule Order;

@@ -122,9 +122,10 @@ void Printer::operator()(const Promote &Copy) {
 }
 
 void Printer::operator()(const Reduce &Results) {
-  OS << (Results.Of == Reduce::Kind::Scan     ? "scan"
-         : Results.Of == Reduce::Kind::Search ? "search"
-                                              : "reduce");
+  OS << (Results.Of == Reduce::Kind::Scan      ? "scan"
+         : Results.Of == Reduce::Kind::Search  ? "search"
+         : Results.Of == Reduce::Kind::Carried ? "carry"
+                                               : "reduce");
   for (const Reduce::Update &Each : Results.Updates)
     OS << ' ' << arrayOf(Each.Store);
   OS << (Results.At == Reduce::Level::Workgroup ? " in work-groups"

@@ -157,6 +157,8 @@ std::optional<InnerLoop> offload::shareLoop(const Plan &P, const Statement &S,
   auto Shared = std::make_shared<SharedLoop>();
   SmallPtrSet<Value *, 2> Results;
   for (PHINode &Phi : Header->phis()) {
+    assert(!S.Omitted.contains(&Phi) &&
+           "the part with the sums keeps the loop");
     if (M.Steps.count(&Phi)) {
       const Induction &Steps = M.Steps.find(&Phi)->second;
       auto *Step = dyn_cast<Instruction>(Steps.Step);
@@ -173,6 +175,8 @@ std::optional<InnerLoop> offload::shareLoop(const Plan &P, const Statement &S,
   }
   for (BasicBlock *Block : L.blocks())
     for (Instruction &I : *Block) {
+      if (S.Omitted.contains(&I))
+        continue;
       bool IsUsedAfter = any_of(I.users(), [&](User *Each) {
         return !L.contains(cast<Instruction>(Each));
       });

@@ -162,6 +162,7 @@ struct Reduce {
               ///< private arrays.
     Scan,     ///< The same, and iterations use the running values.
     Search,   ///< The result is the first iteration to leave the loop.
+    Carried,  ///< One thread or group runs all in order, and keeps any scalars.
     Elements, ///< Array elements that the loop below only updates.
   };
   enum class Level {

@@ -90,7 +90,8 @@ offload::findUniformity(const Plan &P, const Kernel &K,
   for (const Statement *S : K.Body)
     Facts->Points =
         Facts->Points.unite(K.instances(*S, K.Grid.size()).params()).coalesce();
-  if (pieces(Facts->Points) != 1 || !Facts->Points.involves_locals().is_false())
+  if (pieces(Facts->Points) > (Dims.size() == 1 && !K.ThreadDepth ? 3 : 1) ||
+      !Facts->Points.involves_locals().is_false())
     return nullptr;
   for (const Statement *S : K.Body) {
     std::optional<Uniformity::Member> Found = findMember(K, *S, *Facts, P.M.U);
@@ -136,7 +137,8 @@ bool offload::canWiden(const Model &M, const Kernel &K,
     // Values from earlier statements are computed again, so all of them count.
     for (const Value *V : Varying)
       if (const auto *I = dyn_cast<Instruction>(V);
-          I && M.U.root().contains(I) && !hasVectorForm(*I))
+          I && M.U.root().contains(I) && !S->Omitted.contains(I) &&
+          !hasVectorForm(*I))
         return false;
   }
   return true;

@@ -40,7 +40,9 @@ struct Uniformity {
   }
 
   Dimensions Dims; ///< One or two, the fastest first.
-  isl::set Points; ///< Of the grid that run anything. They are convex.
+  /// Of the grid that run anything. They are convex, unless the kernel has no
+  /// loops and there is one dimension.
+  isl::set Points;
   std::map<const Statement *, Member> Members;
   size_t Instructions = 0; ///< Of one point.
 };

@@ -29,7 +29,7 @@ static SmallVector<Rewrite, 2> listOf(Rewrites... Each) {
 
 static SmallVector<Recipe, 0> recipes() {
   return {
-#define RECIPE(Target, Name, Required, Optional, Bind) \
+#define RECIPE(Target, Name, Required, Optional, Bind)                         \
   {Flavor::Target, Name, listOf Required, listOf Optional, Bind},
 #include "Mapping/Rewrites/Recipes.def"
   };

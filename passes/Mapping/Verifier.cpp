@@ -108,9 +108,8 @@ void Verifier::checkKernel(const Kernel &K, const isl::union_map &Pairs) {
                                 K.Body.end()),
             "a statement is lost or repeated");
     checkCoverage(V.Root, {});
-    // In lockstep, and among numbered threads, each point has one thread.
-    check(V.Root, Pairs,
-          V.hasGroups() && !contains<Lockstep>(V.Root) && !K.reduction());
+    // Only work-groups that share a point can have any size.
+    check(V.Root, Pairs, V.hasGroups() && V.Shape.Doublings);
   }
   Where.clear();
 }

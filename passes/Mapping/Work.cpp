@@ -32,6 +32,13 @@ void offload::estimateWork(Plan &P) {
       if (M.U.Loops.getLoopFor(Block) == L)
         for (Instruction &I : *Block)
           Cost.Instructions += costOf(I);
+    Cost.IsInOneGroup =
+        L->isInnermost() && any_of(P.Kernels, [&](Kernel *K) {
+          return K->Grid.empty() && any_of(K->Body, [&](const Statement *S) {
+                   return S->Parent == L ||
+                          is_contained(S->Blocks, L->getHeader());
+                 });
+        });
     const isl::id &Counter = (*M.Symbols)[M.Values->counter(*L)].Id;
     isl::set Counts = toDimensions(
         M.Symbols->hide(M.Blocks->of(L->getLoopLatch()).Set, L), Counter);

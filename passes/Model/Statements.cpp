@@ -4,6 +4,7 @@
 #include "Scratch/ForwardSlice.h"
 #include "Scratch/Placeholders.h"
 #include "Support/Compat.h"
+#include "llvm/ADT/SmallSet.h"
 
 using namespace llvm;
 using namespace offload;
@@ -19,6 +20,7 @@ public:
   void add(ArrayRef<BasicBlock *> Blocks, Loop &L, ArrayRef<unsigned> Position);
   bool canOpen(Loop &L, bool WithReductions);
   bool isRepeatable(Value *V);
+  void distribute(size_t Index);
 
   Statements Result;
 
@@ -232,7 +234,7 @@ void Splitter::split(BasicBlock *Entry, BasicBlock *Stop, Loop &L,
     } else {
       for (Item &Each : MutableArrayRef(Items).slice(First, Last - First + 1))
         append_range(Pending, Each.Blocks);
-      if (Grain == Granularity::Stores)
+      if (Grain != Granularity::Loops)
         Flush();
     }
     First = Last;
@@ -298,6 +300,76 @@ void Splitter::add(ArrayRef<BasicBlock *> Blocks, Loop &L,
   }
 }
 
+/// What the values affect within the loop. Nothing if that includes a branch.
+static std::optional<SetVector<Value *>> reachedFrom(ArrayRef<Value *> Sources,
+                                                     const Loop &L) {
+  SetVector<Value *> Reached(Sources.begin(), Sources.end());
+  for (size_t Next = 0; Next < Reached.size(); ++Next)
+    for (User *Each : Reached[Next]->users()) {
+      if (cast<Instruction>(Each)->isTerminator() &&
+          L.contains(cast<Instruction>(Each)))
+        return std::nullopt;
+      Reached.insert(Each);
+    }
+  return Reached;
+}
+
+/// A sum keeps a loop inside its statement, and the stores beside it too:
+///
+///   s = 0; for (k) { c[k][j] += x * a[k]; s += b[k][j] * a[k]; } use(s);
+///
+/// If neither part needs the other, the stores become a statement of their own,
+/// which comes first.
+void Splitter::distribute(size_t Index) {
+  Statement &S = Result[Index];
+  SmallVector<Loop *, 1> Inner;
+  copy_if(*S.Parent, std::back_inserter(Inner),
+          [&](Loop *L) { return is_contained(S.Blocks, L->getHeader()); });
+  if (Inner.size() != 1 || !Inner[0]->isInnermost() || !S.InnerDepth ||
+      !canOpen(*Inner[0], /*WithReductions=*/true))
+    return;
+  Loop &L = *Inner[0];
+  SmallVector<Value *> Carried, Updates;
+  for (PHINode &Phi : L.getHeader()->phis())
+    if (!M.Steps.count(&Phi))
+      Carried.push_back(&Phi);
+  SmallSet<unsigned, 2> Stored;
+  for (unsigned Each : S.Accesses)
+    if (const Access &A = M.Accesses[Each]; A.Writes && L.contains(A.Inst))
+      Stored.insert(A.Array);
+  for (BasicBlock *Block : S.Blocks) {
+    if (!L.contains(Block) && U.Dominators.dominates(L.getHeader(), Block))
+      continue;
+    for (Instruction &I : *Block) {
+      const Access *A = M.accessOf(&I);
+      if (A && Stored.contains(A->Array) && L.contains(Block))
+        Updates.push_back(&I);
+      else if (I.mayHaveSideEffects() || slotOf(I) ||
+               (A && (!A->Proven || M.Arrays[A->Array].Written)))
+        return;
+    }
+  }
+  auto OfSums = reachedFrom(Carried, L), OfStores = reachedFrom(Updates, L);
+  if (Carried.empty() || Updates.empty() || !OfSums || !OfStores ||
+      any_of(*OfStores, [&](Value *V) {
+        return OfSums->contains(V) || !L.contains(cast<Instruction>(V));
+      }))
+    return;
+
+  auto Omit = [&](Statement &From, const SetVector<Value *> &Other) {
+    From.Omitted.insert(Other.begin(), Other.end());
+    erase_if(From.Accesses, [&](unsigned Each) {
+      return Other.contains(M.Accesses[Each].Inst);
+    });
+  };
+  Omit(S, *OfStores);
+  SmallVector<unsigned, 4> Position = S.Position;
+  ++S.Position.back();
+  Position.push_back(0);
+  add(L.getBlocks(), L, Position);
+  Omit(Result.back(), *OfSums);
+}
+
 size_t Statement::size() const {
   size_t Instructions = 0;
   for (BasicBlock *Block : Blocks)
@@ -310,6 +382,13 @@ Statements offload::splitIntoStatements(Model &M, Granularity Grain) {
   Loop &Root = M.U.root();
   SmallVector<unsigned, 4> Position{0};
   Cutter.split(Root.getHeader(), Root.getHeader(), Root, Position);
+  if (Grain == Granularity::Slices) {
+    for (Statement &S : Cutter.Result) // To make room between them.
+      for (unsigned &Place : S.Position)
+        Place *= 2;
+    for (size_t Index = 0, Count = Cutter.Result.size(); Index < Count; ++Index)
+      Cutter.distribute(Index);
+  }
   return std::move(Cutter.Result);
 }
 

@@ -32,6 +32,8 @@ struct Statement {
   isl::set Domain; ///< One dimension for each counter.
   /// Its own, and the loads that it repeats.
   llvm::SmallVector<unsigned> Accesses;
+  /// Where an inner loop has been distributed: what belongs to the other part.
+  llvm::SmallPtrSet<const llvm::Value *, 4> Omitted;
   /// The invariants that it uses.
   llvm::SmallSetVector<llvm::Value *, 8> Parameters;
   /// How deep the loops inside it nest, not counting very short ones.
@@ -46,6 +48,8 @@ using Statements = llvm::SmallVector<Statement, 0>;
 enum class Granularity {
   Loops,  ///< Code between loops stays together.
   Stores, ///< It is cut after each store, where no scalar crosses.
+  /// The same, and the stores of an inner loop get a loop apart from its sums.
+  Slices,
 };
 
 /// For a nest without reductions.

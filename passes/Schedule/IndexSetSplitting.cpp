@@ -111,20 +111,26 @@ phasesOf(const Statements &Pieces, const isl::union_map &Pairs) {
   return Phases;
 }
 
-/// A loop for each counter that the cuts have left free, so that a row and a
-/// column share one.
+/// The counters that the cuts have left free, the innermost first.
+static SmallVector<unsigned, 2> freeCounters(const Statement &Piece,
+                                             unsigned Loops) {
+  SmallVector<unsigned, 2> Free;
+  for (unsigned Depth = Piece.Counters.size(); Depth-- > Loops;)
+    if (fixedValue(Piece.Domain, Loops, Depth).is_null())
+      Free.push_back(Depth);
+  return Free;
+}
+
+/// A loop for each free counter, so that a row and a column share one.
 static isl::schedule scheduleOfPhase(ArrayRef<const Statement *> Pieces,
                                      unsigned Loops) {
   isl::schedule Result;
-  SmallVector<SmallVector<unsigned, 2>> Free; // The innermost first.
+  SmallVector<SmallVector<unsigned, 2>> Free;
   size_t Levels = 0;
   for (const Statement *Piece : Pieces) {
     Result = inSequence(Result, isl::schedule::from_domain(Piece->Domain));
-    auto &Own = Free.emplace_back();
-    for (unsigned Depth = Piece->Counters.size(); Depth-- > Loops;)
-      if (fixedValue(Piece->Domain, Loops, Depth).is_null())
-        Own.push_back(Depth);
-    Levels = std::max(Levels, Own.size());
+    Levels =
+        std::max(Levels, Free.emplace_back(freeCounters(*Piece, Loops)).size());
   }
   for (size_t Level = 0; Level < Levels; ++Level) {
     SmallVector<isl::pw_aff> Times;
@@ -134,6 +140,29 @@ static isl::schedule scheduleOfPhase(ArrayRef<const Statement *> Pieces,
     Result = insertBand(Result, Times);
   }
   return Result;
+}
+
+/// Where a phase has a piece with all of the loops, one statement serves for
+/// all of its pieces.
+static void joinPieces(Statements &Pieces, SmallVector<unsigned> &Phases,
+                       unsigned Loops) {
+  for (size_t Whole = 0; Whole < Pieces.size(); ++Whole) {
+    Statement &Into = Pieces[Whole];
+    if (isEmpty(Into.Domain) ||
+        freeCounters(Into, Loops).size() < Into.Counters.size() - Loops)
+      continue;
+    for (auto [Other, Phase] : zip(Pieces, Phases))
+      if (&Other != &Into && Phase == Phases[Whole]) {
+        Into.Domain = Into.Domain.unite(
+            Other.Domain.set_tuple_id(Into.Domain.get_tuple_id()));
+        Other.Domain = isl::set::empty(Other.Domain.get_space());
+      }
+  }
+  for (size_t Index = Pieces.size(); Index--;)
+    if (isEmpty(Pieces[Index].Domain)) {
+      Pieces.erase(Pieces.begin() + Index);
+      Phases.erase(Phases.begin() + Index);
+    }
 }
 
 static std::optional<Schedule> splitWithin(Model &M, const Schedule &Written,
@@ -146,14 +175,16 @@ static std::optional<Schedule> splitWithin(Model &M, const Schedule &Written,
       findCuts(S, isl::map::from_union_map(Pairs), Loops);
   if (Cuts.empty() || M.Isl.failed())
     return std::nullopt;
-  Schedule Result;
-  Result.From = Schedule::Origin::Split;
-  Result.Nest = std::make_shared<const Statements>(cutIntoPieces(M, S, Cuts));
-  const Statements &Pieces = *Result.Nest;
-  Result.Dependences = dependences(M, Pieces);
-  auto Phases = phasesOf(Pieces, inSameStep(Result.Dependences, Loops));
+  Statements Cut = cutIntoPieces(M, S, Cuts);
+  auto Phases = phasesOf(Cut, inSameStep(dependences(M, Cut), Loops));
   if (!Phases || M.Isl.failed())
     return std::nullopt;
+  joinPieces(Cut, *Phases, Loops);
+  Schedule Result;
+  Result.From = Schedule::Origin::Split;
+  Result.Nest = std::make_shared<const Statements>(std::move(Cut));
+  const Statements &Pieces = *Result.Nest;
+  Result.Dependences = dependences(M, Pieces);
 
   std::map<unsigned, SmallVector<const Statement *>> ByPhase;
   for (auto [Piece, Phase] : zip(Pieces, *Phases))

@@ -70,6 +70,9 @@ public:
   /// Leaves invariant floats in memory, where they take no kernel argument
   /// each.
   bool SavesArguments = false;
+  /// Set if the plan will run the outermost loop in order, so that it may carry
+  /// any scalars.
+  bool MayCarry = false;
   Speculations Speculated;
   Recurrences Carried; ///< Filled in by the last transforms.
 

@@ -30,6 +30,9 @@ struct Options {
   std::string SpirvTranslator; ///< Empty for LLVM's own back end.
 
   bool wants(llvm::StringRef Target) const;
+  bool wantsDevices() const {
+    return Targets.size() != 1 || Targets[0] != "cpu";
+  }
 
   static Options fromCommandLine();
 };

@@ -4,6 +4,7 @@
 #include "Support/Compat.h"
 #include "Support/Math.h"
 #include "Target/Backend.h"
+#include "Target/Pipelining.h"
 #include "Target/Targets.h"
 #include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/InstIterator.h"
@@ -157,7 +158,12 @@ static void optimize(Module &M, TargetMachine &Machine) {
   Builder.registerFunctionAnalyses(Functions);
   Builder.registerLoopAnalyses(Loops);
   Builder.crossRegisterProxies(Loops, Functions, CallGraph, Modules);
+  for (Function &F : M)
+    if (F.getCallingConv() == CallingConv::PTX_Kernel)
+      requestUnrolling(F);
   Builder.buildPerModuleDefaultPipeline(OptimizationLevel::O2).run(M, Modules);
+  for (Function &F : M)
+    hoistLoads(F, Functions);
 }
 
 Expected<std::string> offload::emitPtx(Module &M, const Options &Opts) {

@@ -94,6 +94,8 @@ static bool canBeCounted(ArrayRef<Instruction *> Updates,
 }
 
 Expected<bool> offload::findCursors(Scratch &U) {
+  if (U.MayCarry)
+    return false;
   MapVector<Value *, SmallVector<Instruction *, 2>> ByBase;
   for (Instruction *I : U.body())
     if (isa<LoadInst, StoreInst>(I) && U.isInvariant(accessBase(*I)) &&

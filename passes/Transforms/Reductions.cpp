@@ -213,6 +213,8 @@ static void relaxInnerSums(Scratch &U) {
 }
 
 SmallVector<PHINode *> offload::findTrueRecurrences(Scratch &U) {
+  if (U.MayCarry)
+    return {};
   narrowChoices(U);
   SmallVector<PHINode *> Result;
   for (PHINode &Phi : U.root().getHeader()->phis()) {
@@ -228,6 +230,12 @@ SmallVector<PHINode *> offload::findTrueRecurrences(Scratch &U) {
 
 Expected<bool> offload::findReductions(Scratch &U) {
   Recurrences &Carried = U.Carried;
+  if (U.MayCarry) {
+    for (PHINode &Phi : U.root().getHeader()->phis())
+      if (!Carried.Steps.count(&Phi))
+        Carried.Reductions.push_back({{}, {}, {&Phi}});
+    return false;
+  }
   narrowChoices(U);
   SmallVector<PHINode *> Linear;
   std::list<Overwrites> Others;

@@ -36,6 +36,11 @@ enum UnitFlags : Word {
   UnitEndsRegion = 1 << 9,
   /// The last word of its state is the first iteration to leave the loop.
   UnitSearches = 1 << 10,
+  /// Another version of the same code follows. If this one fails, the outcome
+  /// is RunInner, and nothing is recorded.
+  UnitIsOptional = 1 << 16,
+  /// With UnitIsOptional: it also gives way wherever it would not run on a GPU.
+  UnitNeedsGpu = 1 << 17,
 };
 
 /// The size in bytes of each record, as the compiler laid it out.

@@ -380,6 +380,8 @@ void __offload_decline_outer(Frame *F, Unit *U, const char *Tag) {
   fallInward(V.State.Record, inCurrentLayout(*U), Tag);
 }
 
+Word __offload_has_gpu() { return hasGpu(); }
+
 Word __offload_traps() { return FloatMode::current().traps(); }
 
 Outcome __offload_run(Frame *F, Unit *Compiled, const Call *Given) {

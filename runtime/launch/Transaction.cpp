@@ -34,7 +34,10 @@ public:
   Error launch(const Kernel &K, const int64_t *Sizes,
                const Word *Words) override {
     Extents Whole = {Word(Sizes[0]), Word(Sizes[1]), Word(Sizes[2])};
-    Run.MaxItems = std::max(Run.MaxItems, itemsOf(Whole));
+    // Without a grid, a GPU's version shares each inner loop in one work-group.
+    bool IsShared = Run.Unit.Flags & UnitNeedsGpu && !K.Rank && hasTrips(K);
+    Run.MaxItems = std::max(Run.MaxItems,
+                            IsShared ? Words[K.NumWords - 1] : itemsOf(Whole));
     Word Last = divideUp(Whole[K.Rank ? K.Rank - 1 : 0], IsPilot ? 64 : 1);
     OFFLOAD_TRY(Kernels.launch(Place, K, Whole, Words, ++Count, 0, Last));
     Kernels.countLaunch();

@@ -247,12 +247,26 @@ static Error runNamed(ThreadState &Thread, const RegionRun &Region,
   return attempt(Thread, Region, Run, std::move(Alive), {});
 }
 
+static bool isGpu(const Device *On) {
+  return On && !On->info().isHost() && !On->isLost() &&
+         settings().Tiles.value_or(On->info().IsGpu);
+}
+
+bool hasGpu() {
+  if (settings().Choice == Settings::Policy::Named)
+    return namedDevices().Opened.size() == 1 && isGpu(namedDevices().Opened[0]);
+  const std::vector<Device *> *All = accelerators();
+  return All && std::any_of(All->begin(), All->end(), isGpu);
+}
+
 static Error runAutomatic(ThreadState &Thread, const RegionRun &Region,
                           Execution &Run, Timing *&TimeSerial) {
   if (Region.IsFirstUnit && !Mappings::Exist)
     Thread.Trend.Regret = 0;
   for (bool HostOnly = false;; HostOnly = true) {
     Choice Chosen = choose(Run, Thread.Trend, HostOnly);
+    if (Run.Unit.Flags & UnitNeedsGpu && !isGpu(Chosen.On))
+      return {Reason::UnsupportedDevice, ""};
     // Verifying the serial loops against themselves would show nothing.
     if (!Chosen.On && settings().Verify)
       Chosen = {&hostDevice(), nullptr, ""};
@@ -322,6 +336,8 @@ Outcome runUnit(ThreadState &Thread, const RegionRun &Region, abi::Unit &Unit,
   }
 
   Reason Why = Failed.reason();
+  if (Unit.Flags & UnitIsOptional && Why != Reason::FasterSerial)
+    return RunInner;
   bool GoesInward =
       Unit.Flags & UnitHasInner &&
       (Why == Reason::ConflictingIterations || Why == Reason::RarePath ||

@@ -48,6 +48,10 @@ abi::Outcome runUnit(ThreadState &Thread, const RegionRun &Region,
 /// Why no execution of \p Unit will leave the host's one thread, if none will.
 Error checkUnit(const abi::Unit &Unit);
 
+/// Whether units may go to one device that runs work-groups well. It starts no
+/// driver that the user has not named.
+bool hasGpu();
+
 /// False where units could only run on host threads. The program's own OpenMP
 /// threads do as well there, need no guard, and would compete with the pool.
 bool prefersUnitsToOpenMp();

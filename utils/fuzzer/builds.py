@@ -86,6 +86,8 @@ def draw(seed: int, flags: str | None) -> Build:
         {"OFFLOAD_MEMORY_LIMIT": random.choice(["32K", "256K"])},
         {"OFFLOAD_GROUP_SIZE": random.choice(["32", "256"])},
         {"OFFLOAD_TILES": "1"},
+        {"OFFLOAD_VARIANT": "cooperative"},
+        {"OFFLOAD_VARIANT": "packed", "OFFLOAD_TILES": "0"},
         {"OFFLOAD_DEVICE": "auto"},
     ]
     unobserved = random.choice(variations) if random.random() < 0.5 else {}

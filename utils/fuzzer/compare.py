@@ -37,7 +37,7 @@ def execute(
 ) -> Run:
     try:
         return subprocess.run(
-            command, env=project.environment(**settings or {}), cwd=folder, capture_output=True,
+            command, env=project.environment(OFFLOAD_VERIFY_MAPPING="1", **settings or {}), cwd=folder, capture_output=True,
             text=True, errors="replace", timeout=seconds,
         )  # fmt: skip
     except subprocess.TimeoutExpired:

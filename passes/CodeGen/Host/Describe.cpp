@@ -218,6 +218,10 @@ GlobalVariable *offload::describeUnit(Plan &P, const Images &Code,
     Flags |= abi::UnitScattered;
   if (P.Searches)
     Flags |= abi::UnitSearches;
+  if (P.isOptional())
+    Flags |= abi::UnitIsOptional;
+  if (P.Aim == Plan::Goal::Gpu)
+    Flags |= abi::UnitNeedsGpu;
   if (Inner.IfFailed)
     Flags |= abi::UnitHasInner;
   if (M.U.S.Opts.StrictFp)

@@ -104,7 +104,7 @@ Function *offload::emitDriver(Plan &P, Runtime &RT, const Function &Caller) {
         Passed.resize(K.words().size());
         std::array<Value *, 3> Extents =
             describeLaunch(Emit, K, Steps(), Passed);
-        if (K.Grid.empty() && K.ThreadDepth)
+        if (K.Grid.empty() && K.ThreadDepth && P.Aim != Plan::Goal::Gpu)
           RT.call(B, "serial_launch",
                   {F->getArg(0), RT.site(serialLoopOf(K, P.M), Caller,
                                          "loop-carried-dependence")});

@@ -118,3 +118,17 @@ void offload::explainPlan(const Plan &P, const Loop &Original,
 bool offload::runsInParallel(const Plan &P) {
   return roleOf(P, P.M.U.root()).starts_with("runs in parallel");
 }
+
+std::string offload::explainGpuVersion(const Plan &P) {
+  if (P.outerIsParallel())
+    return "on a GPU this loop runs in parallel too, and reads from a copy of "
+           "what it overwrites";
+  return "on a GPU this whole loop stays on the device if its inner loops have "
+         "up to some thousands of iterations, so no scalar waits for the host";
+}
+
+std::string offload::explainFusion(const Plan &P) {
+  return "this loop and the next " +
+         counted(P.M.U.root().getSubLoops().size() - 1, "loop") +
+         " are fused into " + counted(P.Kernels.size(), "kernel");
+}

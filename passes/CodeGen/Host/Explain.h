@@ -16,6 +16,10 @@ void explainPlan(const Plan &P, const llvm::Loop &Original,
 /// launches.
 bool runsInParallel(const Plan &P);
 
+/// What the plans for Goal::Gpu and Goal::Fusion add.
+std::string explainGpuVersion(const Plan &P);
+std::string explainFusion(const Plan &P);
+
 } // namespace offload
 
 #endif // OFFLOAD_PASSES_CODEGEN_HOST_EXPLAIN_H

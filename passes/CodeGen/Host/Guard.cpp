@@ -115,7 +115,29 @@ Value *offload::emitItems(Emitter &Emit, const Plan &P) {
   Value *Widest = Emit.B.getInt64(0);
   for (const auto &[Steps, Grid] : P.Sizes)
     Widest = Emit.max(Widest, saturate(Emit.B, emitVolume(Emit, Grid)));
+  for (const LoopCost &Cost : P.Costs)
+    if (Cost.IsInOneGroup && P.Aim == Plan::Goal::Gpu)
+      Widest = Emit.max(Widest, Emit.count(Cost.LastCount));
   return Widest;
+}
+
+Value *offload::emitMisfitsOneGroup(Emitter &Emit, const Plan &P) {
+  // A shorter loop is faster on the host, and more work is faster on all of the
+  // device, even with a wait for the host after each loop.
+  constexpr int64_t LeastTrips = 128, MostWork = 400000;
+  IRBuilder<> &B = Emit.B;
+  if (none_of(P.Costs, [](const LoopCost &Cost) { return Cost.IsInOneGroup; }))
+    return B.getFalse();
+  Value *Longest = B.getInt64(0), *Work = Longest;
+  for (const LoopCost &Cost : P.Costs)
+    if (Cost.IsInOneGroup) {
+      Value *Trips = Emit.min(Emit.count(Cost.LastCount), B.getInt64(MostWork));
+      Longest = Emit.max(Longest, Trips);
+      Work =
+          B.CreateAdd(Work, B.CreateMul(Trips, B.getInt64(Cost.Instructions)));
+    }
+  return B.CreateOr(B.CreateICmpSLT(Longest, B.getInt64(LeastTrips)),
+                    B.CreateICmpSGE(Work, B.getInt64(MostWork)));
 }
 
 Value *offload::emitLaunches(Emitter &Emit, const Plan &P) {

@@ -26,6 +26,9 @@ llvm::Value *emitIsNarrow(Emitter &Emit, llvm::Value *Work, llvm::Value *Items);
 /// The trips of the outermost loop.
 llvm::Value *emitTrips(Emitter &Emit, const Plan &P);
 
+/// Whether the loops that one work-group would share are too short or too long.
+llvm::Value *emitMisfitsOneGroup(Emitter &Emit, const Plan &P);
+
 } // namespace offload
 
 #endif // OFFLOAD_PASSES_CODEGEN_HOST_GUARD_H

@@ -65,12 +65,12 @@ Expected<Images> offload::compileImages(Plan &P, Function &Caller,
                   "its kernels came out invalid: " + Problem);
 
   ImageJobs Jobs(*Kernels, S.Opts);
-  if (S.Opts.wants(HostTarget)) {
+  if (S.Opts.wants(HostTarget) && P.Aim != Plan::Goal::Gpu) {
     Code.Host = generateKernels(P, Host, Flavor::Host, Name);
     for (Entries &Each : Code.Host)
       for (Function *F : Each)
         if (F)
-          lowerForHost(*F);
+          lowerForHost(*F, S.Opts);
   }
 
   Code.Device = Jobs.finish([&](const DeviceImage &Missing, Error Why) {

@@ -65,6 +65,8 @@ void EntryWriter::returnIf(Value *Condition, abi::Outcome Outcome) {
 }
 
 void EntryWriter::declineIf(Value *Condition, StringRef Reason) {
+  if (P.isOptional())
+    return returnIf(Condition, abi::RunInner);
   Emit.when(Condition, [&] {
     RT.call(B, Inner.IfFailed ? "decline_outer" : "decline",
             {Frame, Unit, RT.text(Reason)});
@@ -208,6 +210,11 @@ GlobalVariable *EntryWriter::run(const Images &Code) {
   // Small runs should leave early, so the estimates come before the guard. If
   // they overflow, the guard will fail too.
   Emit.watchOverflow();
+  if (P.Aim == Plan::Goal::Gpu) {
+    returnIf(B.CreateIsNull(RT.call(B, "has_gpu", {}, B.getInt64Ty())),
+             abi::RunInner);
+    returnIf(emitMisfitsOneGroup(Emit, P), abi::RunInner);
+  }
   Value *Work = emitWork(Emit, P);
   if (Inner.IfNarrow)
     returnIf(emitIsNarrow(Emit, Work, emitItems(Emit, P)), abi::RunInner);

@@ -255,7 +255,7 @@ void BodyEmitter::copyBlock(BasicBlock &Block) {
   B.SetInsertPoint(Starts[&Block]);
   if (&Block != Current->Parent->getHeader()) {
     for (PHINode &Phi : Block.phis())
-      forLanes([&] {
+      forLanes(Phi, [&] {
         Lane->Copies[&Phi] =
             B.CreatePHI(typeOf(Phi), Phi.getNumIncomingValues());
       });
@@ -264,7 +264,7 @@ void BodyEmitter::copyBlock(BasicBlock &Block) {
   }
   for (Instruction &I :
        make_range(Block.getFirstNonPHIIt(), std::prev(Block.end())))
-    forLanes([&] {
+    forLanes(I, [&] {
       Value *Copy = copy(I);
       Lane->Copies[&I] = Copy;
     });
@@ -278,7 +278,7 @@ void BodyEmitter::connectPhis() {
   for (BasicBlock *Block : Current->Blocks)
     if (Block != Current->Parent->getHeader())
       for (PHINode &Phi : Block->phis())
-        forLanes([&] {
+        forLanes(Phi, [&] {
           for (auto [Option, From] : zip(Phi.incoming_values(), Phi.blocks())) {
             B.SetInsertPoint(EndOf(From)->getTerminator());
             Value *Copy = valueOf(Option);
@@ -305,6 +305,11 @@ void BodyEmitter::forLanes(function_ref<void()> Visit) {
   }
 }
 
+void BodyEmitter::forLanes(const Instruction &I, function_ref<void()> Visit) {
+  if (!Current->Omitted.contains(&I))
+    forLanes(Visit);
+}
+
 static Value *updateOf(PHINode *Outermost, const Loop &L) {
   return carrierIn(L, Outermost)->getIncomingValueForBlock(L.getLoopLatch());
 }
@@ -324,6 +329,8 @@ void BodyEmitter::prepareLane() {
     Lane->Copies[carrierIn(*Current->Parent, Phi)] = Running;
   for (BasicBlock *Block : Current->Blocks)
     for (Instruction &I : *Block) {
+      if (Current->Omitted.contains(&I))
+        continue;
       if (Block == Current->Parent->getHeader() && isa<PHINode>(I))
         valueOf(&I);
       else

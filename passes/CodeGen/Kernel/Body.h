@@ -74,6 +74,8 @@ private:
   void connectPhis();
   void prepareLane();
   void forLanes(llvm::function_ref<void()> Visit);
+  /// The same, unless the statement omits the instruction.
+  void forLanes(const llvm::Instruction &I, llvm::function_ref<void()> Visit);
 
   Entry &E;
   llvm::IRBuilder<> &B;

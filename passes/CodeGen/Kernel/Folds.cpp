@@ -205,8 +205,25 @@ void GroupFold::emit() {
     finish();
 }
 
+/// Every thread of one work-group carries the scalars through all iterations.
+static void carryInGroup(Entry &E) {
+  IRBuilder<> &B = E.B;
+  E.returnUnless(B.CreateIsNull(E.groupIndex(0)));
+  States Carried(E);
+  Carried.setCurrent(Carried.initial(B.getTrue(), Carried.identity()));
+  BodyEmitter Body(E, Carried, /*IsCounting=*/false);
+  runShare(E, Body);
+  E.Emit.when(B.CreateIsNull(E.InGroup), [&] {
+    Carried.store(Carried.current(), E.Control.In, B.getInt64(0));
+  });
+}
+
 void offload::emitFold(Entry &E) {
-  if (E.V.Root.as<Reduce>()->At == Reduce::Level::Workgroup)
+  const Reduce &Results = *E.V.Root.as<Reduce>();
+  if (Results.At == Reduce::Level::Workgroup &&
+      Results.Of == Reduce::Kind::Carried)
+    carryInGroup(E);
+  else if (Results.At == Reduce::Level::Workgroup)
     GroupFold(E).emit();
   else
     foldByLaunches(E, /*IsCounting=*/false);

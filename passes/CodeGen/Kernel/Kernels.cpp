@@ -56,7 +56,7 @@ static Entries generateKernel(Plan &P, Kernel &K, Module &Into, Flavor For,
       Own[abi::NumEntries + Index] = &V == &Plain
                                          ? Own[abi::EntryMain]
                                          : Define(V, "_" + V.Name, emitVariant);
-  if (P.stateWords())
+  if (P.stateWords() && !K.Grid.empty())
     Own[abi::EntryCombine] = Define(
         Plain, "_combine", [](Entry &E) { States(E).combineLevel(false); });
   if (P.M.isScan()) {

@@ -53,8 +53,10 @@ Value *Lanes::isWhole() {
   isl::set InLaunch = nonNegative(Time.sub(Dim->Least))
                           .intersect(nonNegative(Dim->Most.sub(Time)));
   isl::set Rest = pieces(InLaunch) <= 2 ? Points.gist(InLaunch) : Points;
-  for (Value *End : {Corner[0], Last}) { // The points are convex.
-    E.Emit.bind(Dim->Id, End);
+  // A convex set holds all that lies between two of its points.
+  unsigned Step = pieces(Facts.Points) == 1 ? Sizes[0] - 1 : 1;
+  for (unsigned Place = 0; Place < Sizes[0]; Place += Step) {
+    E.Emit.bind(Dim->Id, E.Emit.add(Corner[0], B.getInt64(Place)));
     Whole = B.CreateAnd(Whole, E.Emit.contains(Rest));
   }
   return Whole;
@@ -76,7 +78,7 @@ Value *Lanes::isAligned() {
 
 void Lanes::start() {
   refresh();
-  if (E.For != Flavor::Host)
+  if (E.For != Flavor::Host || !isMasked())
     return;
   const DimensionRef &X = Facts.Dims[0], &Y = Facts.Dims[1];
   isl::set Row = toDimensions(Facts.Points, X->Id);
@@ -156,13 +158,19 @@ Value *Lanes::onHost(const AccessSite &Site, unsigned Lane, bool Varies) {
     return B.CreateLoad(T, Result);
   }
 
-  auto Splat = [&](Value *V) { return B.CreateVectorSplat(Width, V); };
-  Value *Steps =
-      B.CreateStepVector(FixedVectorType::get(B.getInt64Ty(), Width));
   Value *Times =
-      B.CreateAdd(Splat(E.Emit.add(Corner[0], placeOf(Lane)[0])), Steps);
-  Value *Mask = B.CreateAnd(B.CreateICmpSGE(Times, Splat(First)),
-                            B.CreateICmpSLT(Times, Splat(End)));
+      B.CreateAdd(splat(E.Emit.add(Corner[0], placeOf(Lane)[0])), steps());
+  return asVector(Site, B.CreateAnd(B.CreateICmpSGE(Times, splat(First)),
+                                    B.CreateICmpSLT(Times, splat(End))));
+}
+
+Value *Lanes::steps() {
+  return B.CreateStepVector(FixedVectorType::get(B.getInt64Ty(), Width));
+}
+
+/// The site is that of the lane's first point.
+Value *Lanes::asVector(const AccessSite &Site, Value *Mask) {
+  const Access &A = M.Accesses[Site.Index];
   const Statement &S = **find_if(E.K.Body, [&](const Statement *Each) {
     return is_contained(Each->Accesses, Site.Index);
   });
@@ -170,14 +178,14 @@ Value *Lanes::onHost(const AccessSite &Site, unsigned Lane, bool Varies) {
   Polynomial Stride =
       A.Offset.substitute(Counter, Polynomial::symbol(Counter) + 1) - A.Offset;
   Value *Pointer = Accesses.inBuffer(Site);
-  Type *Wide = FixedVectorType::get(T, Width);
+  Type *Wide = FixedVectorType::get(getLoadStoreType(A.Inst), Width);
   Value *Idle = Constant::getNullValue(Wide);
   if (Stride == Polynomial(A.Bytes))
     return Site.Stored
                ? B.CreateMaskedStore(Site.Stored, Pointer, Align(1), Mask)
                : B.CreateMaskedLoad(Wide, Pointer, Align(1), Mask, Idle);
   Pointer = B.CreateGEP(B.getInt8Ty(), Pointer,
-                        B.CreateMul(Steps, Splat(E.Emit.emit(Stride))));
+                        B.CreateMul(steps(), splat(E.Emit.emit(Stride))));
   return Site.Stored
              ? B.CreateMaskedScatter(Site.Stored, Pointer, Align(1), Mask)
              : B.CreateMaskedGather(Wide, Pointer, Align(1), Mask, Idle);
@@ -215,10 +223,13 @@ Value *Lanes::inBlock(const Statement &S, AccessSite Site, unsigned Lane) {
 }
 
 Value *Lanes::access(const Statement &S, AccessSite Site, unsigned Lane) {
-  if (!isMasked())
+  if (!isMasked() && Width == 1)
     return inBlock(S, Site, Lane);
   const Access &A = M.Accesses[Site.Index];
   Site.Lane.reset();
+  bool Varies = A.Writes || Facts.of(S).Varying.contains(A.Inst);
+  if (!isMasked())
+    return Varies ? asVector(Site, splat(B.getTrue())) : Accesses.emit(Site);
   // Addresses that a load shared with a store would all wait in registers.
   if (!Lane) {
     SaveAndRestore Kept(InGroup);
@@ -232,6 +243,5 @@ Value *Lanes::access(const Statement &S, AccessSite Site, unsigned Lane) {
       E.Emit.bind(S.Counters[Depth], E.Emit.bound(Dim->Id));
     Site.Offset = E.Emit.emit(A.Offset);
   }
-  return ifPresent(Site, Lane,
-                   A.Writes || Facts.of(S).Varying.contains(A.Inst));
+  return ifPresent(Site, Lane, Varies);
 }

@@ -22,6 +22,8 @@ public:
   Lanes(Entry &E, AccessEmitter &Accesses, const Node &Top,
         const Position &Here);
 
+  /// The points on the first dimension.
+  unsigned length() const { return Sizes[0]; }
   unsigned count() const { return Offsets[0].size() * Offsets[1].size(); }
   bool isMasked() const { return Tile.AtEdges == Lockstep::Edges::Masked; }
 
@@ -58,6 +60,9 @@ public:
 private:
   llvm::Value *exists(unsigned Lane);
   llvm::Value *inBlock(const Statement &S, AccessSite Site, unsigned Lane);
+  llvm::Value *splat(llvm::Value *V) { return B.CreateVectorSplat(Width, V); }
+  llvm::Value *steps();
+  llvm::Value *asVector(const AccessSite &Site, llvm::Value *Mask);
   llvm::Value *onHost(const AccessSite &Site, unsigned Lane, bool Varies);
 
   Entry &E;

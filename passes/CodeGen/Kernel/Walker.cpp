@@ -141,13 +141,13 @@ void Walker::walkLockstep(const Node &At, const Position &Here) {
     auto InBlocks = [&](Value *Time, unsigned Rounding) {
       return B.CreateUDiv(
           E.Emit.add(E.Emit.subtract(Time, All.First), B.getInt64(Rounding)),
-          B.getInt64(Own.count()));
+          B.getInt64(Own.length()));
     };
     E.Emit.loop(B.CreateSelect(Aligned, Block.First,
                                E.Emit.add(All.First, InBlocks(Block.First, 0))),
                 B.CreateSelect(Aligned, Block.End, All.End),
                 B.CreateSelect(Aligned, B.getInt64(1),
-                               InBlocks(All.End, Own.count() - 1)),
+                               InBlocks(All.End, Own.length() - 1)),
                 [&](Value *Time) { walk(*Own.Below, Here.fixed(Dim, Time)); });
     E.Emit.keepRolled();
   });

@@ -75,7 +75,7 @@ void offload::bindGrid(Mapping &Under) {
                                : bindChunks(Under);
   // One load at a time from each thread would not keep memory busy.
   constexpr size_t Copies = 4, MostInstructions = 40;
-  if (Results && !K.ThreadDepth && !Under.P.Searches &&
+  if (Results && !K.Grid.empty() && !K.ThreadDepth && !Under.P.Searches &&
       !Under.P.reducesOutOfOrder() && K.Body[0]->size() <= MostInstructions)
     parallelBands(Under.V.Root)[0]->Copies = Copies;
   bindAll(Under, Binding::Grid, /*OnOneAxis=*/Results != nullptr);

@@ -1,5 +1,5 @@
 //===- CacheBlocking.cpp - Square patches, for a kernel that reads across its
-//rows ===//
+// rows ===//
 //
 //   for (i) for (j) b[i][j] = a[j][i];
 //

@@ -98,6 +98,7 @@ Node Cooperation::spreadStatement(const Node &At) {
     else
       SharesAll = false;
   LeavesDeepest |= !SharesAll && K.depthOf(S) == K.ThreadDepth;
+  LeavesDeepest |= K.reduction() && Result.Children.empty();
   if (Result.Children.empty())
     Result.insertAbove(Leader{});
   return synchronized(std::move(Result));
@@ -109,7 +110,8 @@ Node Cooperation::spreadLoop(const Node &At, const isl::union_map &Pairs,
   StatementList Members = statementsOf(At);
   isl::union_map Within = atSameTime(Pairs, *Dim);
   Node Result = At;
-  if (any_of(Members, [&](auto *S) { return K.isLoop(*S, Dim); })) {
+  if (!K.reduction() && // Its loop carries scalars.
+      any_of(Members, [&](auto *S) { return K.isLoop(*S, Dim); })) {
     Result.as<Band>()->Bind = Binding::Thread;
     // One load at a time from each thread would not keep memory busy.
     constexpr size_t Copies = 4, MostInstructions = 60;
@@ -152,13 +154,16 @@ Node Cooperation::spread(const Node &At, const isl::union_map &Pairs,
 bool offload::cooperate(Mapping &Under) {
   constexpr unsigned MostStatements = 12, LargestGroup = 1024;
   const Kernel &K = Under.K;
-  if (!K.ThreadDepth || K.reduction() || K.Body.size() > MostStatements ||
-      !staysTogether(Under.P, K))
+  Reduce *Results = Under.V.Root.as<Reduce>();
+  if (!K.ThreadDepth || (Results && Results->Of != Reduce::Kind::Carried) ||
+      K.Body.size() > MostStatements || !staysTogether(Under.P, K))
     return false;
   Cooperation Threads(Under.P, K);
   Dimensions Around = K.Host;
   append_range(Around, K.Grid);
   Under.point() = Threads.spread(K.point(), K.Dependences, Around);
+  if (Results)
+    Results->At = Reduce::Level::Workgroup;
   abi::Shape &Shape = Under.V.Shape;
   Shape.Group[0] = Shape.Strip = Under.Target.SubgroupSize;
   Shape.Group[1] = 1;

@@ -20,7 +20,8 @@ bool offload::reduceInGroups(Mapping &Under) {
   Reduce *Results = Under.V.Root.as<Reduce>();
   // A thread that meets a conflict returns, and would miss the barriers.
   // Cursors need a launch between counting and running.
-  if (!Results || P.reducesOutOfOrder() || P.stateWords() > MostWords ||
+  if (!Results || Results->Of == Reduce::Kind::Carried ||
+      P.reducesOutOfOrder() || P.stateWords() > MostWords ||
       (!P.stateWords() && !Results->BinBytes) ||
       any_of(P.Privatizations, [](const Privatization &Priv) {
         return Priv.canFail() || Priv.Merge == Privatization::Merging::Scan;
