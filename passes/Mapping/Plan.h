@@ -88,6 +88,9 @@ struct Plan {
   llvm::SmallVector<Kernel *> Kernels; ///< Those of Root, in order.
   llvm::SmallVector<Privatization, 0> Privatizations; ///< For each array.
   llvm::SmallVector<abi::Word> MayEqual;
+  /// Loads that no earlier store can reach, even if their array is equal to one
+  /// that is written.
+  llvm::SmallDenseSet<unsigned, 4> EarlyLoads;
   llvm::SmallVector<SpanPlan, 0> Spans;
   Speculation Speculates = Speculation::None;
   size_t HoistedAccesses = 0;

@@ -259,6 +259,32 @@ static void requireNesting(Plan &P, unsigned Index) {
   P.MustNest.push_back(Box::around(flatten(A, Points), flatStrides(A)));
 }
 
+/// In `out[i] = f(in[i])`, each element is read before its only store.
+static bool precedesStores(Plan &P, const Access &Load) {
+  Model &M = P.M;
+  for (auto [Index, Out] : enumerate(M.Arrays)) {
+    if (!(P.MayEqual[Load.Array] >> Index & 1))
+      continue;
+    SmallVector<unsigned, 1> Stores;
+    copy_if(Out.Accesses, std::back_inserter(Stores),
+            [&](unsigned Each) { return M.Accesses[Each].Writes; });
+    if (Stores.size() != 1)
+      return false;
+    const Access &Store = M.Accesses[Stores[0]];
+    const Loop *L = M.U.Loops.getLoopFor(Store.Inst->getParent());
+    SmallVector<isl::id, 4> Counters;
+    for (const Loop *Around = L; Around; Around = Around->getParentLoop())
+      Counters.push_back((*M.Symbols)[M.Values->counter(*Around)].Id);
+    if (L != M.U.Loops.getLoopFor(Load.Inst->getParent()) ||
+        !M.U.Dominators.dominates(Load.Inst, Store.Inst) ||
+        !toDomain(M.Symbols->hide(Store.Elements, L), Counters)
+             .is_injective()
+             .is_true())
+      return false;
+  }
+  return true;
+}
+
 void offload::planSpans(Plan &P) {
   P.MayEqual.resize(P.M.Arrays.size());
   for (unsigned Index = 0; Index < P.M.Arrays.size(); ++Index) {
@@ -270,6 +296,13 @@ void offload::planSpans(Plan &P) {
         P.MayEqual[Other] |= abi::Word(1) << Index;
       }
   }
+  for (const Kernel *K : P.Kernels)
+    for (const Statement *S : K->Body)
+      for (unsigned Each : S->Accesses)
+        if (const Access &A = P.M.Accesses[Each];
+            K->ThreadDepth && P.MayEqual[A.Array] &&
+            !P.M.Arrays[A.Array].Written && precedesStores(P, A))
+          P.EarlyLoads.insert(Each);
 }
 
 static SlicePlan planSlice(Plan &P, const Kernel &K) {

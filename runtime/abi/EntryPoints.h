@@ -90,7 +90,7 @@ void __offload_fill(Frame *, void *To, Word Byte, Word Bytes, Site *);
 /// Returns zero, instead of faulting, if they are unreadable.
 Word __offload_peek(Frame *, void *To, const void *From, Word Bytes, Site *);
 
-/// Whether a unit with UnitNeedsGpu has any chance. Zero means RunInner.
+/// Whether units may go to a device that runs work-groups well.
 Word __offload_has_gpu();
 
 /// A quick look before the guard. Zero means the same as RunSerial.

@@ -37,7 +37,7 @@ static bool fits(const Extents &Group, const Function &Entry,
 
 /// What the user has asked for comes before any cost; the lower the better.
 static int rankOf(const Variant &V) {
-  if (V.Label == settings().Variant)
+  if (settings().Variants.find(V.Label) != std::string::npos)
     return 0;
   return V.Form.Group[0] && settings().Tiles.value_or(false) ? 1 : 2;
 }

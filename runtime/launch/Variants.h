@@ -47,7 +47,7 @@ struct LaunchSize {
   Word Trips;
   Word BinBytes;    ///< Of the largest accumulated array.
   Word MostScratch; ///< That a host thread may take.
-  Word MostThreads; ///< That private arrays have room for.
+  Word MostThreads; ///< In a scan: that private arrays have room for.
 };
 
 struct ChosenVariant {

@@ -143,7 +143,7 @@ Settings Settings::read(FunctionRef<const char *(const char *)> Lookup) {
         *Switch = On;
       return Switch->has_value();
     });
-  S.Variant = trim(Get("OFFLOAD_VARIANT"));
+  S.Variants = trim(Get("OFFLOAD_VARIANT"));
   Read("OFFLOAD_REMOTE", "a comma list of HOST:PORT or HOST:PORT/DEVICE",
        [&](auto Text) { return parseServers(Text, S); });
   Read("OFFLOAD_REMOTE_TIMEOUT", "a number of seconds, above 0 and up to 86400",

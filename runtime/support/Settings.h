@@ -37,7 +37,7 @@ struct Settings {
   std::string CacheDir; ///< Empty if there is nowhere to keep anything.
   unsigned GroupSize = 0;
   std::optional<bool> Tune, Tiles;
-  std::string Variant; ///< The label of those that are preferred.
+  std::string Variants; ///< The labels of those that are preferred.
   std::string CudaLibrary, OpenClLibrary; ///< Empty for the system's.
   std::vector<std::string> Servers;       ///< Each is "host:port/device".
   double RemoteTimeout = 10;

@@ -38,7 +38,10 @@ static TripCounts tripCountsOf(const Loop &Nest, ScalarEvolution &SE) {
 static SmallVector<BasicBlock *> blocksOf(const Loop &First, const Loop &Last) {
   df_iterator_default_set<BasicBlock *> Seen;
   Seen.insert(Last.getExitBlock());
-  return to_vector(depth_first_ext(First.getHeader(), Seen));
+  SmallVector<BasicBlock *> Blocks;
+  for (BasicBlock *Block : depth_first_ext(First.getHeader(), Seen))
+    Blocks.push_back(Block);
+  return Blocks;
 }
 
 /// Whether code without effects leads from one loop straight into the other.

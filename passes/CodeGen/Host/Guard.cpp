@@ -160,3 +160,12 @@ Value *offload::emitIsNarrow(Emitter &Emit, Value *Work, Value *Items) {
                                 Work, B.CreateMul(Items, B.getInt64(Priv)))));
   return Narrow;
 }
+
+Value *offload::emitSuitsGroups(Emitter &Emit, Value *Work, Value *Items) {
+  // A work-group runs this much while the host launches one inner loop and
+  // waits for it. The groups run at once, and the launches one by one.
+  constexpr int64_t WorkForLaunch = 400000;
+  IRBuilder<> &B = Emit.B;
+  return B.CreateICmpSLT(
+      Work, B.CreateMul(B.CreateMul(Items, Items), B.getInt64(WorkForLaunch)));
+}

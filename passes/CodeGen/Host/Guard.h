@@ -26,6 +26,10 @@ llvm::Value *emitIsNarrow(Emitter &Emit, llvm::Value *Work, llvm::Value *Items);
 /// The trips of the outermost loop.
 llvm::Value *emitTrips(Emitter &Emit, const Plan &P);
 
+/// For a narrow launch: whether a work-group for each item beats a launch each.
+llvm::Value *emitSuitsGroups(Emitter &Emit, llvm::Value *Work,
+                             llvm::Value *Items);
+
 /// Whether the loops that one work-group would share are too short or too long.
 llvm::Value *emitMisfitsOneGroup(Emitter &Emit, const Plan &P);
 

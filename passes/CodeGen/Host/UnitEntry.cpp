@@ -216,8 +216,18 @@ GlobalVariable *EntryWriter::run(const Images &Code) {
     returnIf(emitMisfitsOneGroup(Emit, P), abi::RunInner);
   }
   Value *Work = emitWork(Emit, P);
-  if (Inner.IfNarrow)
-    returnIf(emitIsNarrow(Emit, Work, emitItems(Emit, P)), abi::RunInner);
+  if (Inner.IfNarrow) {
+    Value *Items = emitItems(Emit, P);
+    Emit.when(emitIsNarrow(Emit, Work, Items), [&] {
+      Value *Stays = B.getFalse();
+      if (any_of(P.Kernels[0]->Variants,
+                 [](const Variant &V) { return V.Shape.Doublings; }))
+        Stays = B.CreateAnd(
+            B.CreateIsNotNull(RT.call(B, "has_gpu", {}, B.getInt64Ty())),
+            emitSuitsGroups(Emit, Work, Items));
+      returnIf(B.CreateNot(Stays), abi::RunInner);
+    });
+  }
   returnIf(B.CreateIsNull(
                RT.call(B, "consider", {Frame, Unit, Work}, B.getInt64Ty())),
            abi::RunSerial);

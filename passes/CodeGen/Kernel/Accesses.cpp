@@ -56,6 +56,8 @@ Value *AccessEmitter::plainAccess(const AccessSite &Site, Value *Pointer,
     if (auto *Load = dyn_cast<LoadInst>(&I);
         Load && P.Privatizations[A.Array].Kind == Privatization::Marked)
       Load->setVolatile(true);
+    if (E.For == Flavor::Device && P.EarlyLoads.contains(Site.Index))
+      I.setMetadata(neutral::EarlyLoad, MDNode::get(B.getContext(), {}));
     // Lets a GPU use its read-only cache.
     if (E.For == Flavor::Device && !P.M.Arrays[A.Array].Written &&
         !P.MayEqual[A.Array])

@@ -31,6 +31,8 @@ constexpr unsigned Subgroup = 32, LargestGroup = 1024;
 /// last, which then sees the stores of all; or false in all, where a target
 /// cannot tell.
 constexpr llvm::StringLiteral IsLastGroup = "offload.group.is_last";
+/// Metadata of a load that may be made before any store.
+constexpr llvm::StringLiteral EarlyLoad = "offload.early";
 /// The attribute of an entry that needs work-groups of a fixed size.
 constexpr llvm::StringLiteral Tiled = "offload-tiled";
 } // namespace neutral

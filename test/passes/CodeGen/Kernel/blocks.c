@@ -1,6 +1,6 @@
 // Threads that take several points each, at every alignment and remainder.
 // RUN: %differential %s --parallel --levels 2
-// RUN: %emit-ir %s | %opt -passes='print<offload-plan>' -disable-output \
+// RUN: %emit-ir %s | %opt -passes='print<offload-mapping>' -disable-output \
 // RUN:   | FileCheck %s
 #include "check.h"
 #include <offload.h>
@@ -12,38 +12,38 @@
   exit_gpu()
 
 // CHECK-LABEL: in axpy:
-// CHECK: blocks of 4 on axis 0
+// CHECK: x4: vector
 void axpy(int n, float *x, float *y) { NEST(FOR(i, 0, n) y[i] += 3 * x[i]); }
 
 // CHECK-LABEL: in neighbours:
-// CHECK: blocks of 2 on axis 0
+// CHECK: x2: vector
 void neighbours(int n, double *x, double *y) {
   NEST(FOR(i, 1, n - 1) y[i] = x[i - 1] + x[i] * x[i + 1]);
 }
 
 // CHECK-LABEL: in pixels:
-// CHECK: blocks of 8 on axis 0
+// CHECK: x8: vector
 void pixels(int n, unsigned char *rgb, unsigned char *grey) {
   NEST(FOR(i, 0, n) grey[i] =
            (rgb[3 * i] + rgb[3 * i + 1] + rgb[3 * i + 2]) / 3);
 }
 
 // CHECK-LABEL: in stencil:
-// CHECK: blocks of 4 on axis 1
+// CHECK: for i0 x4: unrolled
 void stencil(int n, int m, float u[n][m], float v[n][m]) {
   NEST(FOR(i, 1, n - 1) FOR(j, 1, m - 1) v[i][j] =
            u[i - 1][j] + u[i + 1][j] + u[i][j - 1] * u[i][j + 1]);
 }
 
 // CHECK-LABEL: in triangle:
-// CHECK: blocks of 4 on axis 1
+// CHECK: for i0 x4: unrolled
 void triangle(int n, int m, float u[n][m], float v[n][m]) {
   NEST(FOR(i, 0, n) FOR(j, 0, i + 1) u[i][j] += v[i][j]);
 }
 
 // Points would take different branches.
 // CHECK-LABEL: in branches:
-// CHECK-NOT: blocks
+// CHECK-NOT: lockstep
 void branches(int n, float *x, float *y) {
   NEST(FOR(i, 0, n) if (x[i] > 0.5f) y[i] = 0);
 }

@@ -2,7 +2,8 @@
 // shows that each one's tiled entry is what ran.
 // REQUIRES: opencl
 // RUN: %differential %s --parallel --levels 2 --devices opencl \
-// RUN:   --env OFFLOAD_TILES=1 --env OFFLOAD_TRACE=%t.trace
+// RUN:   --env OFFLOAD_TILES=1 --env OFFLOAD_VARIANT=tiled,staged \
+// RUN:   --env OFFLOAD_TRACE=%t.trace
 // RUN: grep '"kernel"' %t.trace | FileCheck %s
 // RUN: %if ptxas %{ %validate --no-spills %t.d %}
 //
@@ -12,7 +13,7 @@
 // RUN: not grep tiled %t.trace
 //
 // RUN: %if cuda %{ %differential %s --parallel --levels 2 --devices cuda \
-// RUN:   --env OFFLOAD_TILES=1 %}
+// RUN:   --env OFFLOAD_VARIANT=tiled,staged,transposed %}
 #include "check.h"
 #include <offload.h>
 
@@ -60,18 +61,18 @@ void rows(int n, double **a, double **b, double **c) {
 }
 
 void walks(int n, int m, double *a, double *x, double *y) {
-  // CHECK: :[[#@LINE+1]] (tiled)
+  // CHECK: :[[#@LINE+1]] (staged)
   NEST(FOR(i, 0, n) { double s = 0; FOR(j, 0, m) s += a[i * m + j] * x[j]; y[i] = s; });
-  // CHECK: :[[#@LINE+1]] (tiled)
+  // CHECK: :[[#@LINE+1]] (staged)
   NEST(FOR(i, 0, n) FOR(j, 0, m) y[i] += a[i * m + j]);
-  // CHECK: :[[#@LINE+1]] (tiled)
+  // CHECK: :[[#@LINE+1]] (staged)
   NEST(FOR(i, 0, n) FOR(j, 0, m) x[j] += a[i * m + j] * y[i]);
 }
 
 void transposes(int n, int m, float *a, float *b) {
-  // CHECK: :[[#@LINE+1]] (tiled)
+  // CHECK: :[[#@LINE+1]] (transposed)
   NEST(FOR(i, 0, n) FOR(j, 0, m) b[j * n + i] = a[i * m + j]);
-  // CHECK: :[[#@LINE+1]] (tiled)
+  // CHECK: :[[#@LINE+1]] (transposed)
   NEST(FOR(i, 1, n) FOR(j, 2, m - 1) a[i * m + j] += 2 * b[j * n + i]);
 }
 // clang-format on

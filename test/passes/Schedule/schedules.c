@@ -58,11 +58,6 @@ NEST(histogram, FOR(i, 0) x[k[i]] += y[i])
 NEST(binIsRead, FOR(i, 0) y[i] = x[k[i]] += 1)
 
 // CHECK-LABEL: in product:
-// CHECK: 2 axes, 1 loops in a thread, tiles of 64 x 128 x 16 with 2 staged
+// CHECK: 2 axes, 1 loops in a thread
 NEST(product, FOR(i, 0) FOR(j, 0) FOR(p, 0) a[i][j] += x[i + p] * y[j + p])
 
-// Points would take different branches.
-// CHECK-LABEL: in notTiled:
-// CHECK: 2 axes, 1 loops in a thread{{$}}
-NEST(notTiled,
-     FOR(i, 0) FOR(j, 0) FOR(p, 0) if (x[i + p] > 0) a[i][j] += y[j + p])
