@@ -90,7 +90,8 @@ static void hoistIn(BasicBlock &Block, AAResults &Aliases) {
     Instruction *Fence = IRBuilder<>(Top).CreateFence(AtomicOrdering::Acquire);
     bool CanMove = collect(Load->getPointerOperand(), Fence, Moved) &&
                    all_of(Passed, [&](StoreInst *Store) {
-                     return Load->getMetadata(neutral::EarlyLoad) || Aliases.isNoAlias(MemoryLocation::get(Store),
+                     return Load->getMetadata(neutral::EarlyLoad) ||
+                            Aliases.isNoAlias(MemoryLocation::get(Store),
                                               MemoryLocation::get(Load));
                    });
     if (CanMove && ++Count < MostLoads) {

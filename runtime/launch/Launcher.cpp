@@ -143,9 +143,9 @@ void Launcher::choose(const Kernel &K, Extents Sizes, const Word *Words) {
   if (K.Flags & KernelFolds)
     Sizes = {itemsOf(Sizes), 1, 1};
   // A sparse update relies on what it tells the kernel about replicas.
-  LaunchSize Launch = {Sizes, tripsOf(K, Words),
-                       IsSparse ? UINT64_MAX : binBytes(K), MostScratch,
-                       hasEntry(K, EntryCount) ? Aux.mostThreads(K) : UINT64_MAX};
+  LaunchSize Launch = {
+      Sizes, tripsOf(K, Words), IsSparse ? UINT64_MAX : binBytes(K),
+      MostScratch, hasEntry(K, EntryCount) ? Aux.mostThreads(K) : UINT64_MAX};
   const Function *Entries =
       Info.isHost() ? nullptr
                     : &Code->Kernels[&K - Run.Unit.Kernels][NumEntries];

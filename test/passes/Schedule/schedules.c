@@ -60,4 +60,3 @@ NEST(binIsRead, FOR(i, 0) y[i] = x[k[i]] += 1)
 // CHECK-LABEL: in product:
 // CHECK: 2 axes, 1 loops in a thread
 NEST(product, FOR(i, 0) FOR(j, 0) FOR(p, 0) a[i][j] += x[i + p] * y[j + p])
-
