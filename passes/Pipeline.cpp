@@ -248,6 +248,12 @@ static bool wantsGpuVersion(const Loop &L, const Plan *Planned, Reason Why) {
     return is_contained(
         {Reason::Dependence, Reason::CarriedScalar, Reason::SerialPieces}, Why);
   const Kernel &K = *Planned->Kernels[0];
+  // Substitution, rescheduled, takes launches for each row.
+  if (Planned->Order.From == Schedule::Origin::Rescheduled &&
+      all_of(L, [](const Loop *Inner) { return Inner->isInnermost(); }) &&
+      any_of(Planned->Kernels,
+             [](Kernel *Each) { return !Each->Host.empty(); }))
+    return true;
   return Planned->Kernels.size() == 1 && K.Host.empty() && K.Grid.size() == 1 &&
          K.ThreadDepth > 1 && !Planned->outerIsParallel();
 }

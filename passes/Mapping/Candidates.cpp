@@ -144,7 +144,9 @@ static Expected<Candidate> scheduleFreely(Model &M, const isl::set &Allowed,
   if (Nest.size() > limits::Statements)
     return refuse(Reason::TooComplex, nullptr, "statements in a nest");
   Candidate Written(M, InWrittenOrder(Nest));
-  if (M.Isl.failed() || Written.isIdeal())
+  bool IsOneGroup =
+      HasGroups && Written.Kernels.size() == 1 && Written.hasSerialLoops();
+  if (M.Isl.failed() || Written.isIdeal() || IsOneGroup)
     return Written;
 
   Candidate Best = Written;

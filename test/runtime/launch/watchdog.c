@@ -7,7 +7,7 @@
 // RUN: %on-gpusim GPUSIM_WATCHDOG_US=20 OFFLOAD_WATCHDOG=0.0002 OFFLOAD_REPORT=%t.json %t > %t.got
 // RUN: cmp %t.wanted %t.got
 // RUN: %check-report %t.json --parallel --at-most launches=5
-// RUN: %check-profile %t.profile.json --at-least kernels.launches=15
+// RUN: %check-profile %t.profile.json --at-least kernels.launches=14
 //
 // The driver's word is enough to cut a loop whose length data decides.
 // RUN: %on-gpusim GPUSIM_WATCHDOG_US=2000000 %t uneven

@@ -12,6 +12,7 @@ using namespace offload::rt;
 /// A kernel as version 1 describes it.
 struct Tiles : testing::Test {
   Tiles() {
+    Gpu.Target = "ptx";
     Gpu.IsGpu = true;
     Gpu.ComputeUnits = 132;
     Gpu.Threads = 131072;
