@@ -56,6 +56,21 @@ struct SparseMatrix {
 void conjugateGradients(const SparseMatrix &A, int Iterations, const double *B,
                         double *X);
 
+/// Y = A X.
+void sparseProduct(const SparseMatrix &A, const double *X, double *Y);
+
+/// Solves a tridiagonal system along each row, with -1 beside the Diagonal.
+void solveLines(int N, const double *Diagonal, double *Factor, double *X);
+/// B += U B, where U is the part of A above its diagonal.
+void triangularProduct(int N, const double *A, double *B);
+/// A dynamic program over intervals, as for a chain of products.
+void cheapestSplits(int N, int *Cost);
+void shortestPaths(int N, int *Distance);
+/// Forward substitution, with N on the diagonal.
+void substitute(int N, const double *A, double *X);
+/// Three passes over a chain of springs in each step.
+void springSteps(int N, int Steps, double *X, double *V, double *Force);
+
 struct Vec3 {
   float X, Y, Z;
 };

@@ -102,6 +102,49 @@ static void runConjugateGradients(Trial &T, long Side, long Iterations) {
   T.result(X, 1e-6); // Each iteration magnifies the rounding of its sums.
 }
 
+static void runLongRows(Trial &T, long Rows, long Length) {
+  SparseMatrix A = {int(Rows),
+                    {0},
+                    noise<int>(Rows * Length, 0, 0, double(Rows)),
+                    noise<double>(Rows * Length, 1)};
+  for (long I = 1; I <= Rows; ++I)
+    A.Start.push_back(int(I * Length));
+  auto X = noise<double>(Rows, 2), Y = X;
+  T.time([&] { sparseProduct(A, X.data(), Y.data()); });
+  T.result(Y, DoubleError);
+}
+
+static void runLines(Trial &T, long N, long) {
+  auto Diagonal = noise<double>(N * N, 0, 3, 4), X = noise<double>(N * N, 1);
+  auto Factor = X;
+  T.time([&] { solveLines(N, Diagonal.data(), Factor.data(), X.data()); });
+  T.result(X, DoubleError);
+}
+
+static void runTriangularProduct(Trial &T, long N, long) {
+  auto A = noise<double>(N * N, 0), B = noise<double>(N * N, 1);
+  T.time([&] { triangularProduct(N, A.data(), B.data()); });
+  T.result(B, DoubleError);
+}
+
+template <auto Fill> static void runTable(Trial &T, long N, long) {
+  auto Table = noise<int>(N * N, 0, 0, 1e6);
+  T.time([&] { Fill(N, Table.data()); });
+  T.result(Table);
+}
+
+static void runSubstitution(Trial &T, long N, long) {
+  auto A = noise<double>(N * N, 0), X = noise<double>(N, 1, 1, 2);
+  T.time([&] { substitute(N, A.data(), X.data()); });
+  T.result(X, DoubleError);
+}
+
+static void runSprings(Trial &T, long N, long Steps) {
+  auto X = noise<double>(N, 0, 10, 11), V = noise<double>(N, 1), Force = V;
+  T.time([&] { springSteps(N, Steps, X.data(), V.data(), Force.data()); });
+  T.result(X, DoubleError);
+}
+
 static void runBodies(Trial &T, long N, long Steps) {
   auto Places = noise<float>(3 * N, 0);
   std::vector<Body> Bodies(N);
@@ -205,18 +248,25 @@ const std::map<std::string, Workload> &bench::workloads() {
       {"heated-steps", runStencil<heatedSteps, 1>},
       {"histogram", runHistogram},
       {"jacobi2d", runStencil<jacobi2d, 2>},
+      {"intervals", runTable<cheapestSplits>},
       {"levels", runLevels},
+      {"line-solver", runLines},
+      {"long-rows", runLongRows},
       {"lu", runLu},
       {"matvec-pair", runMatrixVectorPair},
       {"min-plus", runMinPlus},
       {"monte-carlo", runMonteCarlo},
       {"nbody", runBodies},
+      {"paths", runTable<shortestPaths>},
       {"scan", runScan},
       {"sgemm", runProduct<float>},
+      {"springs", runSprings},
       {"steady-steps", runStencil<steadySteps, 1>},
       {"stream", runCopy<scaleWords>},
+      {"substitution", runSubstitution},
       {"syrk", runTriangularUpdate},
       {"transpose", runTranspose},
+      {"trmm", runTriangularProduct},
       {"upload", runFold},
   };
   return All;
