@@ -204,7 +204,13 @@ void __offload_serial_loop(Frame *F, Site *Where) {
 
 Word __offload_pace(Frame *F, Pace *Loop) {
   KeepThreadState Kept;
-  Stretch Next = nextStretch(*Loop);
+  uint64_t Resident = 0;
+  if (F->Resident) {
+    Coherence &View = threadState().View;
+    Coherence::Scope Open(View);
+    View.forEachCache([&](DeviceCache &M) { Resident += M.held().bytes(); });
+  }
+  Stretch Next = nextStretch(*Loop, Resident);
   if (Next.Iterations && stateOf(F).IsWatched) {
     threadState().stopStopwatch();
     if (Next.IsFirst)

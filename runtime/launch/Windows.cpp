@@ -30,14 +30,21 @@ void Windows::learn(const abi::Unit &Unit, const abi::Call &Call,
     Range Seen = known(I, Base).hull(
         {Begin, std::max(Misses[I].End, saturatingAdd(Begin, 1))});
     Hints[I] = {int64_t(Seen.Begin - Base), int64_t(Seen.End - Base),
-                Hints[I].Misses + 1};
+                Hints[I].Misses + 1, Base};
   }
   Work = Call.Work;
   ++Version;
 }
 
 void Windows::expireFor(const abi::Call &Call) {
-  if (!empty() && Call.Work < Work / 8)
+  constexpr unsigned MostSmallRuns = 64;
+  SmallRuns = Call.Work < Work / 8 ? SmallRuns + 1 : 0;
+  if (empty() || !SmallRuns)
+    return;
+  bool HaveMoved = true;
+  for (size_t I = 0; I < Hints.size(); ++I)
+    HaveMoved &= !Hints[I].Misses || Hints[I].Base != Call.Bases[I];
+  if (HaveMoved || SmallRuns > MostSmallRuns)
     clear();
 }
 

@@ -28,7 +28,8 @@ public:
   void learn(const abi::Unit &Unit, const abi::Call &Call,
              const abi::Miss *Misses);
 
-  /// Forgets windows that were learned on a far larger problem.
+  /// Forgets windows that were learned on a far larger problem. A short list of
+  /// indices into the same arrays is no other problem, unless all are short.
   void expireFor(const abi::Call &Call);
   void clear();
 
@@ -40,9 +41,11 @@ private:
   struct Hint {
     int64_t Begin = 0, End = 0;
     unsigned Misses = 0;
+    Address Base = 0; ///< At the latest miss.
   };
   std::vector<Hint> Hints;
   abi::Word Work = 0;
+  unsigned SmallRuns = 0; ///< In a row.
   uint64_t Version = 0;
 };
 

@@ -28,6 +28,10 @@ constexpr Word TrialWaste = 16 * LaunchWaste;
 constexpr Word TinyItems = 32, FewItems = 64, ManyItems = 512;
 constexpr Word LittleWork = 16384;
 
+/// The copy may take all data off the devices, which large units will want back.
+/// Moving BytesForLaunch both ways costs about as much as a small launch.
+constexpr Word BytesForLaunch = 8192, FewBytes = 1 << 20;
+
 /// A stretch stands for this many tries, which hides the cost of the next one.
 constexpr Word StretchTries = 1024;
 
@@ -105,7 +109,7 @@ void noteSearch(Pace &Innermost, const Unit &Unit, const Call &Call,
 }
 
 /// Ends a window, and tells whether the loop has shown enough to be quiet.
-bool endsTrial(Pace &P) {
+bool endsTrial(Pace &P, uint64_t ResidentBytes) {
   Tally &T = tallyOf(P);
   float Items = float(T.WindowItems) / float(std::max<Word>(T.Window, 1));
   // The first rows of a triangle are short too.
@@ -113,7 +117,9 @@ bool endsTrial(Pace &P) {
   T.LastItems = Items;
   T.Window = T.WindowItems = 0;
   T.NextCheck = 2 * T.Waste;
-  if (MayGrow || T.HasSeenLarge || P.Untried)
+  if (MayGrow || T.HasSeenLarge || P.Untried ||
+      (ResidentBytes > FewBytes &&
+       T.Waste / LaunchWaste < ResidentBytes / BytesForLaunch))
     return false;
   if (mayChoose())
     return true;
@@ -154,10 +160,10 @@ bool isHeldBack(Pace &Innermost, const Unit &Unit, const Call &Call) {
   return false;
 }
 
-Stretch nextStretch(Pace &P) {
+Stretch nextStretch(Pace &P, uint64_t ResidentBytes) {
   Tally &T = tallyOf(P);
   P.IsDue = 0;
-  if (!isQuiet(P) && !endsTrial(P))
+  if (!isQuiet(P) && !endsTrial(P, ResidentBytes))
     return {};
   setHabit(P, StormWaste);
   // Inner loops that take long stretches have little left to save, and the

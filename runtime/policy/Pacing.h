@@ -40,8 +40,8 @@ struct Stretch {
   bool IsFirst = false; ///< In this execution of the loop.
 };
 
-/// For a loop that is due.
-Stretch nextStretch(abi::Pace &Loop);
+/// For a loop that is due, while the devices hold \p ResidentBytes.
+Stretch nextStretch(abi::Pace &Loop, uint64_t ResidentBytes);
 
 } // namespace offload::rt
 
