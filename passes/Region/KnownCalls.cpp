@@ -8,6 +8,7 @@
 #include "llvm/Analysis/MemoryBuiltins.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Transforms/Utils/BuildLibCalls.h"
@@ -123,12 +124,35 @@ static bool isPlainFormat(const CallBase &Call, const Entry &Known,
                         });
 }
 
+/// Whether it is a function that changes nothing but its own variables.
+static bool onlyReads(const Value *Callback, unsigned Depth = 0) {
+  constexpr unsigned MostDepth = 4;
+  const auto *F = dyn_cast<Function>(Callback);
+  if (F && F->isDeclaration())
+    return is_contained({"strcmp", "strncmp", "strlen", "memcmp"}, F->getName());
+  if (!F || F->isInterposable() || Depth > MostDepth)
+    return false;
+  return all_of(instructions(*F), [&](const Instruction &I) {
+    if (const auto *Store = dyn_cast<StoreInst>(&I))
+      return isa<AllocaInst>(getUnderlyingObject(Store->getPointerOperand()));
+    if (const auto *Copy = dyn_cast<MemIntrinsic>(&I))
+      return isa<AllocaInst>(getUnderlyingObject(Copy->getDest()));
+    if (const auto *Call = dyn_cast<CallBase>(&I))
+      return isa<IntrinsicInst>(I)
+                 ? I.isLifetimeStartOrEnd() || !I.mayWriteToMemory()
+                 : onlyReads(Call->getCalledOperand(), Depth + 1);
+    return !I.mayWriteToMemory();
+  });
+}
+
 /// A function of the user's may have a library's name and other parameters.
 static bool fits(const CallBase &Call, const Entry &Known) {
   for (auto [Index, Word] : enumerate(Known.Arguments)) {
     if (Word == "-")
       continue;
     if (Index >= Call.arg_size() || !isPointer(Call.getArgOperand(Index)))
+      return false;
+    if (Word == "K" && !onlyReads(Call.getArgOperand(Index)))
       return false;
     for (StringRef Factor : drop_begin(split(Word, '#')))
       if (unsigned At = Factor[0] - '0';
@@ -327,8 +351,13 @@ static PointerUse useInFormat(const CallBase &Call, const Entry &Known,
 
 PointerUse offload::pointerUse(const CallBase &Call, unsigned Argument) {
   const Value *Pointer = Call.getArgOperand(Argument);
-  if (!isPointer(Pointer) || isa<Function, ConstantPointerNull>(Pointer))
+  if (!isPointer(Pointer) || isa<ConstantPointerNull>(Pointer))
     return {};
+  if (isa<Function>(Pointer)) {
+    const Entry *Known = entryFor(Call);
+    return {Known && Known->find("K") ? PointerUse::ReadAnything
+                                      : PointerUse::None};
+  }
   if (classifyCall(Call) == CallKind::Math) // The widest that libm returns.
     return {PointerUse::Write, 16};
   if (isMersenneTwister(Call.getCalledFunction()->getName()))

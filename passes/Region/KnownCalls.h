@@ -67,6 +67,7 @@ struct PointerUse {
     String,
     Read,
     Write,
+    ReadAnything, ///< A function that is called, and only reads.
     StringObject, ///< A std::string, whose characters may change or move.
   } Kind = None;
   /// For Read and Write: the length is this, times each of those arguments.

@@ -69,6 +69,12 @@ static void instrumentIntrinsic(HostFunction &H, IntrinsicInst &Call) {
   });
 }
 
+/// Writes everything back, and leaves the devices' copies valid.
+static void readAnything(HostFunction &H, CallBase &Call) {
+  H.acquire(&Call, Call.getDebugLoc(), H.RT.null(), H.RT.word(INT64_MAX),
+            /*Writes=*/false);
+}
+
 static void instrumentArgument(HostFunction &H, CallBase &Call,
                                unsigned Index) {
   PointerUse Use = pointerUse(Call, Index);
@@ -81,7 +87,9 @@ static void instrumentArgument(HostFunction &H, CallBase &Call,
                 {H.Frame, Pointer, H.RT.site(Call.getDebugLoc(), H.F)});
     });
   };
-  if (Use.Kind == PointerUse::StringObject) {
+  if (Use.Kind == PointerUse::ReadAnything) {
+    readAnything(H, Call);
+  } else if (Use.Kind == PointerUse::StringObject) {
     // Afterwards its characters may be in a new block.
     Ask(&Call, "acquire_string_object");
     Ask(pointAfter(Call), "acquire_string_object");
@@ -115,8 +123,7 @@ void offload::instrumentCall(HostFunction &H, CallBase &Call, bool InLoop) {
   case CallKind::Harmless:
     return instrumentIntrinsic(H, cast<IntrinsicInst>(Call));
   case CallKind::Pure:
-    return H.acquire(&Call, Call.getDebugLoc(), H.RT.null(),
-                     H.RT.word(INT64_MAX), /*Writes=*/false);
+    return readAnything(H, Call);
   case CallKind::Copy:
   case CallKind::Fill: {
     auto *Known = dyn_cast<ConstantInt>(Argument(2));
