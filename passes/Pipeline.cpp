@@ -46,10 +46,10 @@ struct Unit {
   Images Code;
 };
 
-/// A loop is tried once for itself, and again in the copies that stand by for
+/// A loop is tried once for itself, and again in the fallback versions, for
 /// when a unit around it cannot run.
 struct Attempt {
-  unsigned Standby = 0; ///< How many such copies it is in.
+  unsigned Fallbacks = 0; ///< How many of those it is in.
   Plan::Goal Aim = Plan::Goal::Best;
 };
 
@@ -77,7 +77,7 @@ private:
   Fate offload(BasicBlock *Header, Attempt Try);
   Fate offloadChildren(BasicBlock *Header, Attempt Try);
   Fate offloadCalls(ArrayRef<BasicBlock *> Blocks, Attempt Try);
-  bool explains(Attempt Try) const { return !IsSilent && !Try.Standby; }
+  bool explains(Attempt Try) const { return !IsSilent && !Try.Fallbacks; }
   Fate replace(BasicBlock *Header, Unit &U, Attempt Try);
   void addOptional(BasicBlock *Header, Unit &U, const LoopCopy &Otherwise);
   BasicBlock *addGpuVersion(BasicBlock *Header);
@@ -90,7 +90,7 @@ private:
   Program &Whole;
   Stage Last;
   Remarks Tell;
-  bool IsSilent; ///< It is only called from standby copies.
+  bool IsSilent; ///< It is only called from fallback versions.
   DominatorTree Dominators;
   LoopInfo Loops;
   bool Stale = true;
@@ -180,23 +180,23 @@ void FunctionOffloader::pace(BasicBlock *Header, StringRef Reason,
                              Attempt Try) {
   if (Last != Stage::All)
     return;
-  paceLoop(H, loopAt(Header), Dominators, Loops, Reason, Try.Standby);
+  paceLoop(H, loopAt(Header), Dominators, Loops, Reason, Try.Fallbacks);
   Stale = true;
 }
 
 Fate FunctionOffloader::replace(BasicBlock *Header, Unit &U, Attempt Try) {
-  constexpr unsigned MostStandbys = 2;
+  constexpr unsigned MostFallbacks = 2;
   const Plan &P = *U.How;
   std::optional<LoopCopy> Inner;
   InnerPolicy Policy;
-  constexpr size_t MostLoopsForStandby = 12;
-  if (Try.Standby < MostStandbys &&
-      P.Costs.size() << Try.Standby <= MostLoopsForStandby &&
+  constexpr size_t MostLoopsForFallback = 12;
+  if (Try.Fallbacks < MostFallbacks &&
+      P.Costs.size() << Try.Fallbacks <= MostLoopsForFallback &&
       (P.IfNarrow != Fallback::None || P.IfFailed != Fallback::None))
     Inner = copyLoop(loopAt(Header));
   UnitSite Site =
       dispatch(H, loopAt(Header), *U.Copy, Inner, hasScalarResults(P));
-  Site.Standby = Try.Standby;
+  Site.Fallbacks = Try.Fallbacks;
   Site.IsShort = isShort(P);
   Stale = true;
 
@@ -204,8 +204,8 @@ Fate FunctionOffloader::replace(BasicBlock *Header, Unit &U, Attempt Try) {
     size_t Before = Serial.size();
     Fate Other =
         P.IfNarrow == Fallback::SplitSums
-            ? offload(Inner->Header, {MostStandbys, Plan::Goal::SplitSums})
-            : offloadChildren(Inner->Header, {Try.Standby + 1});
+            ? offload(Inner->Header, {MostFallbacks, Plan::Goal::SplitSums})
+            : offloadChildren(Inner->Header, {Try.Fallbacks + 1});
     Policy.IfNarrow =
         P.IfNarrow != Fallback::None && Other.HasLongUnit && !Other.HasSerial;
     Policy.IfFailed = P.IfFailed != Fallback::None && Other.HasLongUnit;
@@ -213,7 +213,7 @@ Fate FunctionOffloader::replace(BasicBlock *Header, Unit &U, Attempt Try) {
       Serial.truncate(Before);
     else if (P.IfNarrow != Fallback::SplitSums &&
              (Policy.IfNarrow || Policy.IfFailed))
-      pace(Inner->Header, "", {Try.Standby + 1});
+      pace(Inner->Header, "", {Try.Fallbacks + 1});
   }
   Site.Record = emitUnitEntry(*U.How, U.Code, Policy, H.RT, H.F);
   H.Units.push_back(Site);
@@ -307,7 +307,7 @@ Fate FunctionOffloader::offloadCalls(ArrayRef<BasicBlock *> Blocks,
       auto *Call = dyn_cast<CallBase>(&I);
       Fate One = Call ? Whole.Targets.prepare(*Call, !explains(Try)) : Fate();
       if (One.HasUnit && Last == Stage::All)
-        H.addPacedCall(*Call, Try.Standby, !One.HasLongUnit);
+        H.addPacedCall(*Call, Try.Fallbacks, !One.HasLongUnit);
       All |= One;
     }
   return All;
@@ -321,7 +321,7 @@ Fate FunctionOffloader::offloadChildren(BasicBlock *Header, Attempt Try) {
   auto Children = to_vector(map_range(L.getSubLoops(), HeaderOf));
   addFusedVersions(Children, Try);
   for (BasicBlock *Child : Children)
-    All |= offload(Child, {Try.Standby});
+    All |= offload(Child, {Try.Fallbacks});
   return All;
 }
 

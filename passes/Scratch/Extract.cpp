@@ -75,6 +75,16 @@ static bool isWorthCopying(Instruction &I) {
   }
 }
 
+/// Whether it is the address of a field that the loop only loads. A callee may
+/// compute that address again, and the two loads must be seen to be one.
+static bool isLoadedField(Instruction &I, Loop &L) {
+  auto *Field = dyn_cast<GetElementPtrInst>(&I);
+  return Field && Field->hasAllConstantIndices() &&
+         all_of(Field->users(), [&](User *Use) {
+           return isa<LoadInst>(Use) || !L.contains(cast<Instruction>(Use));
+         });
+}
+
 /// Whether the loop loads this pointer again, as the inner of two loops over
 /// one vector does. Copying the load as well gives the array one name.
 static bool isLoadedAgain(LoadInst &Load, Loop &L) {
@@ -103,7 +113,7 @@ static Function *copy(Loop &L, DominatorTree &HostDominators,
     auto *Load = dyn_cast<LoadInst>(V);
     if ((Slot && livesInside(*Slot, L, HostDominators)) ||
         (Load && isLoadedAgain(*Load, L)) ||
-        (I && Depth < 4 && isWorthCopying(*I))) {
+        (I && Depth < 4 && (isWorthCopying(*I) || isLoadedField(*I, L)))) {
       for (Value *Operand : I->operands())
         Need(Operand, Depth + 1);
       Copied.insert(I);

@@ -10,6 +10,7 @@ from .model import CALLS, SIZE_NAMES, Array, Index, Program, Statement, block, f
 from .nests import CELL, Nest, Scope, as_word
 from .rewrites import Rewritten
 from .shapes import Shape, ShortNest
+from .solvers import Solver
 
 TYPES = ["uint32_t"] * 4 + ["double"] * 2 + ["uint8_t", "uint16_t", "uint64_t", "float", CELL]
 SCALARS = [
@@ -158,7 +159,7 @@ def sequence(scope: Scope, count: int, may_repeat: bool) -> list[Statement]:
     is_varied = may_repeat and not scope.is_dense
     for _ in range(count):
         if not scope.is_dense and scope.chance(scope.rewritten_share):
-            body += Rewritten(scope).generate()
+            body += (Solver if scope.chance(0.25) else Rewritten)(scope).generate()
         elif is_varied and scope.chance(0.22):
             body += Shape(scope).generate()
         elif is_varied and scope.chance(0.07):

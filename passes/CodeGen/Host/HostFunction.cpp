@@ -68,11 +68,11 @@ void HostFunction::acquire(Instruction *Before, const DebugLoc &Where,
     });
 }
 
-void HostFunction::addPacedCall(CallBase &Call, unsigned Standby,
+void HostFunction::addPacedCall(CallBase &Call, unsigned Fallbacks,
                                 bool IsShort) {
   Call.addFnAttr(Attribute::get(F.getContext(), PacedCall));
   PaceLinks.push_back(IRBuilder<>(&Call).CreateStore(OuterPace, CallPace));
-  Units.push_back({&Call, nullptr, nullptr, Standby, IsShort});
+  Units.push_back({&Call, nullptr, nullptr, Fallbacks, IsShort});
 }
 
 void HostFunction::resume(Instruction *Before, const DebugLoc &Where,

@@ -20,8 +20,8 @@ struct UnitSite {
   llvm::CallBase *Call;
   llvm::BasicBlock *Done;                 ///< What follows if it ran.
   llvm::GlobalVariable *Record = nullptr; ///< Null for a function.
-  unsigned Standby = 0;                   ///< How many standby copies it is in.
-  bool IsShort = false; ///< It has a few iterations, whatever the data.
+  unsigned Fallbacks = 0; ///< How many fallback versions it is in.
+  bool IsShort = false;   ///< It has a few iterations, whatever the data.
 };
 
 /// What the stages that rewrite one function share.
@@ -44,7 +44,7 @@ struct HostFunction {
   bool mayBeShared(const llvm::Value *Pointer);
 
   /// Notes a call that will go to a version with units.
-  void addPacedCall(llvm::CallBase &Call, unsigned Standby, bool IsShort);
+  void addPacedCall(llvm::CallBase &Call, unsigned Fallbacks, bool IsShort);
   /// The attribute of such a call, and of its copies.
   static constexpr llvm::StringLiteral PacedCall = "offload-paced";
 

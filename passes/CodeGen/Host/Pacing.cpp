@@ -18,7 +18,7 @@ public:
   Pacer(HostFunction &H, Loop &L)
       : H(H), L(L), Header(L.getHeader()), B(H.F.getContext()) {}
 
-  void start(Value *Trips, StringRef Reason, unsigned Standby);
+  void start(Value *Trips, StringRef Reason, unsigned Fallbacks);
   void alternateWith(const LoopCopy &Plain);
   Value *pace() const { return Pace; }
 
@@ -84,7 +84,7 @@ static void removeUnits(HostFunction &H, const LoopCopy &Copy, Value *Pace) {
 
 /// Fills in the abi::Pace, and has the loop's units and inner loops refer to
 /// it.
-void Pacer::start(Value *Trips, StringRef Reason, unsigned Standby) {
+void Pacer::start(Value *Trips, StringRef Reason, unsigned Fallbacks) {
   B.SetInsertPoint(&H.F.getEntryBlock(), H.F.getEntryBlock().begin());
   constexpr size_t Words = sizeof(abi::Pace) / 8;
   Pace = B.CreateAlloca(ArrayType::get(B.getInt64Ty(), Words), nullptr,
@@ -100,7 +100,7 @@ void Pacer::start(Value *Trips, StringRef Reason, unsigned Standby) {
   uint64_t Untried = 0;
   unsigned Count = 0;
   for (const UnitSite &Site : H.Units) {
-    if (Site.IsShort || Site.Standby != Standby || !L.contains(Site.Call))
+    if (Site.IsShort || Site.Fallbacks != Fallbacks || !L.contains(Site.Call))
       continue;
     uint64_t Bit = uint64_t(1) << Count++ % 64;
     Untried |= Bit;
@@ -180,7 +180,7 @@ void Pacer::alternateWith(const LoopCopy &Plain) {
 }
 
 void offload::paceLoop(HostFunction &H, Loop &L, DominatorTree &Dominators,
-                       LoopInfo &Loops, StringRef Reason, unsigned Standby) {
+                       LoopInfo &Loops, StringRef Reason, unsigned Fallbacks) {
   size_t Size = 0;
   for (BasicBlock *Block : L.blocks())
     Size += Block->size();
@@ -194,7 +194,7 @@ void offload::paceLoop(HostFunction &H, Loop &L, DominatorTree &Dominators,
   }
   LoopCopy Plain = copyLoopWithHints(L);
   Pacer Rewriter(H, L);
-  Rewriter.start(Trips, Reason, Standby);
+  Rewriter.start(Trips, Reason, Fallbacks);
   Rewriter.alternateWith(Plain);
   removeUnits(H, Plain, Rewriter.pace());
 }

@@ -15,10 +15,11 @@ namespace offload {
 
 /// Lets the runtime replace iterations of a loop that holds units by those of a
 /// copy with none; see abi::Pace. Reason is the tag that it is then reported
-/// with, if it has one. Standby is how many standby copies it is in. Inner
+/// with, if it has one. Fallbacks counts the fallback versions around it. Inner
 /// loops come first.
 void paceLoop(HostFunction &H, llvm::Loop &L, llvm::DominatorTree &Dominators,
-              llvm::LoopInfo &Loops, llvm::StringRef Reason, unsigned Standby);
+              llvm::LoopInfo &Loops, llvm::StringRef Reason,
+              unsigned Fallbacks);
 
 } // namespace offload
 

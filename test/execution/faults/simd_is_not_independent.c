@@ -1,6 +1,7 @@
-// `omp simd` allows a read of what a later iteration writes. Threads do not.
+// `omp simd` allows a read of what a later iteration writes. Threads do not,
+// unless they read a copy.
 //
-// RUN: %differential %s --serial loop-carried-dependence \
+// RUN: %differential %s --parallel \
 // RUN:   --flags='-fopenmp-simd'
 
 #include <offload.h>
