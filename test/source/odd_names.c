@@ -1,6 +1,6 @@
 // Line ends, paths and names of any kind give the same results and valid JSON.
 //
-// RUN: %python %S/Inputs/odd_names.py %s %t.d
+// RUN: %on-cuda %python %S/Inputs/odd_names.py %s %t.d
 
 #include <offload.h>
 #include <stdio.h>

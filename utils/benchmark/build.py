@@ -105,7 +105,8 @@ def pack(build: Path, folder: Path, cflags: str, cuda: bool, peers: bool = True)
         if nvcc := cuda and find_nvcc(build, folder):
             kernels = {path.stem: object_of(path) for path in HERE.glob("cuda/*.cu")}
             objects += [nvcc.compile(path, object_of(path)) for path in HERE.glob("cuda/*.cu")]
-            rest = [*harness, *(kernels[name] for name in ("Grids", "Programs", "Streams"))]
+            shared = ("Grids", "Programs", "Solvers", "Streams")
+            rest = [*harness, *(kernels[name] for name in shared)]
             programs += nvcc.link("plain-cuda", [kernels["Products"], *rest])
             programs += nvcc.link("cublas", [kernels["Cublas"], *rest], needs_cublas=True)
             programs += nvcc.link("cuda-limits", [kernels["Limits"]], needs_cublas=True)
