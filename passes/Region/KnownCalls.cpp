@@ -129,7 +129,8 @@ static bool onlyReads(const Value *Callback, unsigned Depth = 0) {
   constexpr unsigned MostDepth = 4;
   const auto *F = dyn_cast<Function>(Callback);
   if (F && F->isDeclaration())
-    return is_contained({"strcmp", "strncmp", "strlen", "memcmp"}, F->getName());
+    return is_contained({"strcmp", "strncmp", "strlen", "memcmp"},
+                        F->getName());
   if (!F || F->isInterposable() || Depth > MostDepth)
     return false;
   return all_of(instructions(*F), [&](const Instruction &I) {

@@ -50,7 +50,8 @@ unsigned offload::existentials(const isl::set &S) {
   unsigned Most = 0;
   if (!S.is_null())
     S.foreach_basic_set([&](const isl::basic_set &Piece) {
-      Most = std::max<unsigned>(Most, isl_basic_set_dim(Piece.get(), isl_dim_div));
+      Most =
+          std::max<unsigned>(Most, isl_basic_set_dim(Piece.get(), isl_dim_div));
       return isl::stat::ok();
     });
   return Most;

@@ -182,5 +182,8 @@ Expected<std::string> offload::emitPtx(Module &M, const Options &Opts) {
   if (Error E = linkLibdevice(M, Opts))
     return E;
   optimize(M, **Machine);
+  // ptxas can predicate a chain of tests, but not an indirect branch.
+  for (Function &F : M)
+    F.addFnAttr("no-jump-tables", "true");
   return generateCode(M, **Machine, CodeGenFileType::AssemblyFile);
 }

@@ -28,8 +28,8 @@ constexpr Word TrialWaste = 16 * LaunchWaste;
 constexpr Word TinyItems = 32, FewItems = 64, ManyItems = 512;
 constexpr Word LittleWork = 16384;
 
-/// The copy may take all data off the devices, which large units will want back.
-/// Moving BytesForLaunch both ways costs about as much as a small launch.
+/// The copy may take all data off the devices, which large units will want
+/// back. Moving BytesForLaunch both ways costs about as much as a small launch.
 constexpr Word BytesForLaunch = 8192, FewBytes = 1 << 20;
 
 /// A stretch stands for this many tries, which hides the cost of the next one.

@@ -18,7 +18,6 @@ import records
 import simulator
 import validate
 
-
 DRIVERS = {
     ".c": ("clang", "offload-cc"),
     ".cpp": ("clang++", "offload-c++"),

@@ -35,9 +35,10 @@ def execute(
     folder: Path | None = None,
     seconds: float = TIMEOUT_SECONDS,
 ) -> Run:
+    environment = project.environment(OFFLOAD_VERIFY_MAPPING="1", **settings or {})
     try:
         return subprocess.run(
-            command, env=project.environment(OFFLOAD_VERIFY_MAPPING="1", **settings or {}), cwd=folder, capture_output=True,
+            command, env=environment, cwd=folder, capture_output=True,
             text=True, errors="replace", timeout=seconds,
         )  # fmt: skip
     except subprocess.TimeoutExpired:

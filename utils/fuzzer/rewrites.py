@@ -46,7 +46,8 @@ class Rewritten(Shape):
             f"total = total * {a} + {b};", f"total = {b} - total;",
             f"total += (total << 5) + {b};", f"total = {test} ? {b} : total + {a};",
             f"if ({test}) wide = wide * 31 + {b};", f"real = {test} ? 0 : real + {self.real()};",
-            f"real = {self.real()} - real;", f"for (int q = 0; q < k; ++q) total = total * 3 + {b};",
+            f"real = {self.real()} - real;",
+            f"for (int q = 0; q < k; ++q) total = total * 3 + {b};",
             f"total = (uint32_t)((uint64_t)total * {a} + {b});",
         ], [
             f"total = total * (total | 1) + {b};", f"total = total / 2 + {b};",

@@ -19,7 +19,7 @@ class Solver(Rewritten):
         tables = self.with_tables(names, "side * side + 1", "mix(q, salt) % 1000", *body)
         return [block("", fixed(f"const int side = {least} + (int)(salt % 7);"), *tables)]
 
-    def update(self, place: str, term: str) -> str:
+    def combine(self, place: str, term: str) -> str:
         return self.either(
             [f"{place} += {term};", f"{place} -= {term};", f"{place} ^= {term};",
              f"{place} = {term} < {place} ? {term} : {place};",
@@ -40,31 +40,31 @@ class Solver(Rewritten):
 
     def paths(self) -> list[Statement]:
         pivot = self.either(["h"], ["(side - 1 - h)", "u"])
-        step = self.update("ta[u * side + v]", f"(ta[u * side + h] + ta[{pivot} * side + v])")
+        step = self.combine("ta[u * side + v]", f"(ta[u * side + h] + ta[{pivot} * side + v])")
         rows = block(upto("u", "side"), block(upto("v", "side"), step))
         return self.square("ta", 9, block(upto("h", "side"), rows))
 
     def intervals(self) -> list[Statement]:
         end = self.either(["u + h"], ["u + h + 1"])
         term = "(ta[u * side + v] + ta[(v + 1) * side + u + h])"
-        splits = block(upto("v", end, "u"), self.update("ta[u * side + u + h]", term))
+        splits = block(upto("v", end, "u"), self.combine("ta[u * side + u + h]", term))
         steps = block(upto("h", "side", "1"), block(upto("u", "side - h - 1"), splits))
         return self.square("ta", 36, steps)
 
     def triangular(self) -> list[Statement]:
         if self.chance(0.5):
             rows = self.either([upto("h", "side", "u + 1")], [upto("h", "side")])
-            body = [block(rows, self.update("tb[u * side + v]", "ta[h] * tb[h * side + v]"))]
+            body = [block(rows, self.combine("tb[u * side + v]", "ta[h] * tb[h * side + v]"))]
         else:
             read = self.either(["tb"], ["tc"])
             both = block(upto("h", "u"), "tc[h * side + v] += tb[u * side + v] * ta[h];",
-                         self.update("part", f"{read}[h * side + v]"))  # fmt: skip
+                         self.combine("part", f"{read}[h * side + v]"))  # fmt: skip
             body = [fixed("uint32_t part = v;"), both, Statement("tc[u * side + v] ^= part;")]
         nest = block(upto("u", "side"), block(upto("v", "side"), *body))
         return self.square("ta tb tc", 33, nest)
 
     def substitution(self) -> list[Statement]:
-        row = block(upto("v", "u"), self.update("part", "ta[u * side + v] * tb[v]"))
+        row = block(upto("v", "u"), self.combine("part", "ta[u * side + v] * tb[v]"))
         after = self.pick(["tb[u] = part * 5;", "total = total * total + part, tb[u] = total;"])
         body = [fixed("uint32_t part = tb[u];"), row, Statement(after)]
         if self.chance(0.5):
@@ -75,7 +75,7 @@ class Solver(Rewritten):
     def product(self) -> list[Statement]:
         first, second = (self.pick([f"{x} * side + h", f"h * side + {x}"]) for x in "uv")
         end = self.pick(["side", "side", "u + 1"])
-        step = self.update("tc[u * side + v]", f"ta[{first}] * tb[{second}]")
+        step = self.combine("tc[u * side + v]", f"ta[{first}] * tb[{second}]")
         loops = [upto("v", end), upto("h", "side")]
         outer, inner = self.scope.random.sample(loops, 2)
         return self.square(

@@ -7,11 +7,8 @@
 #include <offload.h>
 
 #define TERM(k) +c[k] * x[i + (k) % 3]
-#define TEN(k)                                                                 \
-  TERM(k)                                                                      \
-  TERM(k + 1)                                                                  \
-  TERM(k + 2) TERM(k + 3) TERM(k + 4) TERM(k + 5) TERM(k + 6) TERM(k + 7)      \
-      TERM(k + 8) TERM(k + 9)
+#define FIVE(k) TERM(k) TERM(k + 1) TERM(k + 2) TERM(k + 3) TERM(k + 4)
+#define TEN(k) FIVE(k) FIVE(k + 5)
 #define FIFTY(k) TEN(k) TEN(k + 10) TEN(k + 20) TEN(k + 30) TEN(k + 40)
 
 int main(void) {
