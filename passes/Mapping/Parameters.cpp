@@ -2,9 +2,22 @@
 
 #include "Mapping/Parameters.h"
 #include "Support/Limits.h"
+#include "llvm/IR/PatternMatch.h"
 
 using namespace llvm;
 using namespace offload;
+
+std::pair<Value *, uint64_t> offload::splitConstant(Value *Invariant) {
+  using namespace PatternMatch;
+  uint64_t Sum = 0, Term = 0;
+  Value *Rest = nullptr;
+  while (Invariant->getType()->isIntegerTy(64) &&
+         match(Invariant, m_Add(m_Value(Rest), m_ConstantInt(Term)))) {
+    Invariant = Rest;
+    Sum += Term;
+  }
+  return {Invariant, Sum};
+}
 
 void offload::collectParameters(const Plan &P, Kernel &K) {
   Model &M = P.M;
@@ -35,7 +48,8 @@ void offload::collectParameters(const Plan &P, Kernel &K) {
         AddSymbol(A);
   };
   for (const Statement *S : K.Body) {
-    for_each(S->Parameters, Add);
+    for (Value *V : S->Parameters)
+      Add(splitConstant(V).first);
     AddUsedBy(S->Domain);
     for (unsigned Each : S->Accesses) {
       const Access &A = M.Accesses[Each];

@@ -202,15 +202,19 @@ void __offload_serial_loop(Frame *F, Site *Where) {
   }
 }
 
+static uint64_t residentBytes(const Frame &F) {
+  if (!F.Resident)
+    return 0;
+  Coherence &View = threadState().View;
+  Coherence::Scope Open(View);
+  uint64_t Bytes = 0;
+  View.forEachCache([&](DeviceCache &M) { Bytes += M.held().bytes(); });
+  return Bytes;
+}
+
 Word __offload_pace(Frame *F, Pace *Loop) {
   KeepThreadState Kept;
-  uint64_t Resident = 0;
-  if (F->Resident) {
-    Coherence &View = threadState().View;
-    Coherence::Scope Open(View);
-    View.forEachCache([&](DeviceCache &M) { Resident += M.held().bytes(); });
-  }
-  Stretch Next = nextStretch(*Loop, Resident);
+  Stretch Next = nextStretch(*Loop, residentBytes(*F));
   if (Next.Iterations && stateOf(F).IsWatched) {
     threadState().stopStopwatch();
     if (Next.IsFirst)
@@ -397,10 +401,11 @@ Outcome __offload_run(Frame *F, Unit *Compiled, const Call *Given) {
   if (V.State.IsWatched)
     V.Thread.stopStopwatch();
   V.Thread.Stopwatch.For = nullptr; // Drops another frame's timing.
-  Outcome Result = runUnit(V.Thread,
-                           {*V.State.Source, V.State.Record, !V.State.Units++,
-                            F->Driver && isHeldBack(*F->Driver, U, C)},
-                           U, C);
+  bool IsHeldBack = F->Driver && isHeldBack(*F->Driver, U, C,
+                                            [&] { return residentBytes(*F); });
+  Outcome Result = runUnit(
+      V.Thread, {*V.State.Source, V.State.Record, !V.State.Units++, IsHeldBack},
+      U, C);
   if (F->Driver)
     noteTriedUnit(*F->Driver, U, C, Result);
   return Result;

@@ -108,6 +108,22 @@ void noteSearch(Pace &Innermost, const Unit &Unit, const Call &Call,
     removeWaste(Innermost, StormWaste);
 }
 
+/// Whether this execution has wasted too little to be worth taking the data off
+/// the devices.
+bool wouldLoseMore(const Tally &T, uint64_t ResidentBytes) {
+  return ResidentBytes > FewBytes &&
+         T.Waste / LaunchWaste < ResidentBytes / BytesForLaunch;
+}
+
+/// A loop that became quiet in earlier executions wakes if the devices have
+/// since been given much data.
+bool staysQuiet(Pace &P, uint64_t ResidentBytes) {
+  if (isQuiet(P) && !tallyOf(P).HasStretched &&
+      wouldLoseMore(tallyOf(P), ResidentBytes))
+    setHabit(P, 0);
+  return isQuiet(P);
+}
+
 /// Ends a window, and tells whether the loop has shown enough to be quiet.
 bool endsTrial(Pace &P, uint64_t ResidentBytes) {
   Tally &T = tallyOf(P);
@@ -117,9 +133,7 @@ bool endsTrial(Pace &P, uint64_t ResidentBytes) {
   T.LastItems = Items;
   T.Window = T.WindowItems = 0;
   T.NextCheck = 2 * T.Waste;
-  if (MayGrow || T.HasSeenLarge || P.Untried ||
-      (ResidentBytes > FewBytes &&
-       T.Waste / LaunchWaste < ResidentBytes / BytesForLaunch))
+  if (MayGrow || T.HasSeenLarge || P.Untried || wouldLoseMore(T, ResidentBytes))
     return false;
   if (mayChoose())
     return true;
@@ -150,12 +164,13 @@ void noteTriedUnit(Pace &Innermost, const Unit &Unit, const Call &Call,
     addWaste(Innermost, 0, Call.Items);
 }
 
-bool isHeldBack(Pace &Innermost, const Unit &Unit, const Call &Call) {
+bool isHeldBack(Pace &Innermost, const Unit &Unit, const Call &Call,
+                FunctionRef<uint64_t()> ResidentBytes) {
   if (!(Unit.Flags & UnitSearches) &&
       (Call.Work >= LittleWork || Call.Items > ManyItems))
     return false;
   for (Pace *P = &Innermost; P; P = P->Outer)
-    if (isQuiet(*P))
+    if (isQuiet(*P) && staysQuiet(*P, ResidentBytes()))
       return true;
   return false;
 }
@@ -163,7 +178,7 @@ bool isHeldBack(Pace &Innermost, const Unit &Unit, const Call &Call) {
 Stretch nextStretch(Pace &P, uint64_t ResidentBytes) {
   Tally &T = tallyOf(P);
   P.IsDue = 0;
-  if (!isQuiet(P) && !endsTrial(P, ResidentBytes))
+  if (!staysQuiet(P, ResidentBytes) && !endsTrial(P, ResidentBytes))
     return {};
   setHabit(P, StormWaste);
   // Inner loops that take long stretches have little left to save, and the

@@ -20,6 +20,7 @@
 #define OFFLOAD_RUNTIME_POLICY_PACING_H
 
 #include "abi/Abi.h"
+#include "support/FunctionRef.h"
 
 namespace offload::rt {
 
@@ -32,7 +33,7 @@ void noteTriedUnit(abi::Pace &Innermost, const abi::Unit &Unit,
 
 /// Whether the unit should run serially because a loop around it is quiet.
 bool isHeldBack(abi::Pace &Innermost, const abi::Unit &Unit,
-                const abi::Call &Call);
+                const abi::Call &Call, FunctionRef<uint64_t()> ResidentBytes);
 
 /// Iterations for the loop's copy without units.
 struct Stretch {

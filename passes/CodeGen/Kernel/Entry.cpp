@@ -1,6 +1,7 @@
 //===- Entry.cpp - One entry point under construction ---------------------===//
 
 #include "CodeGen/Kernel/Entry.h"
+#include "Mapping/Parameters.h"
 
 using namespace llvm;
 using namespace offload;
@@ -81,6 +82,12 @@ Entry::Entry(Plan &P, const Kernel &K, const Variant &V, Module &Into,
     Parameters[Invariant] = Invariant->getType()->isPointerTy()
                                 ? Word
                                 : fromWord(B, Word, Invariant->getType());
+  for (const Statement *S : K.Body)
+    for (Value *Invariant : S->Parameters)
+      if (auto [Rest, Constant] = splitConstant(Invariant); Rest != Invariant) {
+        Value *Sum = B.CreateAdd(parameter(Rest), B.getInt64(Constant));
+        Parameters.try_emplace(Invariant, Sum);
+      }
   for (auto [Index, Dim] : enumerate(K.Host))
     Emit.bind(Dim->Id, Steps.emplace_back(Words[Layout.step(Index)]));
   for (size_t Index = 0; Index < K.Grid.size(); ++Index) {
