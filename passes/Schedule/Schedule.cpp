@@ -63,7 +63,15 @@ Schedule offload::writtenOrder(Statements Nest, isl::union_map Dependences) {
 
 std::optional<Schedule> offload::reschedule(Model &M,
                                             const Schedule &Original) {
-  if (M.Isl.failed())
+  // isl counts a pivot as one operation, however large its tableau. With a few
+  // hundred pieces of dependences, the budget would last half a minute.
+  constexpr unsigned MostPieces = 96;
+  unsigned Pieces = 0;
+  Original.Dependences.foreach_map([&](const isl::map &Pairs) {
+    Pieces += pieces(Pairs.wrap());
+    return isl::stat::ok();
+  });
+  if (M.Isl.failed() || Pieces > MostPieces)
     return std::nullopt;
   isl_ctx *Context = M.Isl.get();
   M.Isl.allow(limits::SchedulerOperations);
