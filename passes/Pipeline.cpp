@@ -53,6 +53,8 @@ struct Attempt {
   Plan::Goal Aim = Plan::Goal::Best;
 };
 
+constexpr unsigned MostFallbacks = 2;
+
 /// What the functions that are offloaded together share.
 struct Program {
   Program(ArrayRef<Function *> Holders, SourceMap Sources, Session &S,
@@ -184,15 +186,21 @@ void FunctionOffloader::pace(BasicBlock *Header, StringRef Reason,
   Stale = true;
 }
 
+/// Each fallback version compiles the nest once more.
+static bool isWorthFallback(const Plan &P, Attempt Try) {
+  constexpr size_t MostLoops = 12, MostInstructions = 3000;
+  size_t Instructions = P.M.U.function().getInstructionCount();
+  return Try.Fallbacks < MostFallbacks &&
+         P.Costs.size() << Try.Fallbacks <= MostLoops &&
+         Instructions << Try.Fallbacks <= MostInstructions &&
+         (P.IfNarrow != Fallback::None || P.IfFailed != Fallback::None);
+}
+
 Fate FunctionOffloader::replace(BasicBlock *Header, Unit &U, Attempt Try) {
-  constexpr unsigned MostFallbacks = 2;
   const Plan &P = *U.How;
   std::optional<LoopCopy> Inner;
   InnerPolicy Policy;
-  constexpr size_t MostLoopsForFallback = 12;
-  if (Try.Fallbacks < MostFallbacks &&
-      P.Costs.size() << Try.Fallbacks <= MostLoopsForFallback &&
-      (P.IfNarrow != Fallback::None || P.IfFailed != Fallback::None))
+  if (isWorthFallback(P, Try))
     Inner = copyLoop(loopAt(Header));
   UnitSite Site =
       dispatch(H, loopAt(Header), *U.Copy, Inner, hasScalarResults(P));
