@@ -15,6 +15,12 @@ set(OFFLOAD_TOOLS_PREFIX /opt/offload-tools CACHE PATH
   "Where utils/setup put SPIRV-LLVM-Translator")
 option(OFFLOAD_WERROR "Treat warnings outside test/ as errors" OFF)
 option(OFFLOAD_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+if(NOT PROJECT_IS_TOP_LEVEL)
+  set(is_fetched ON)
+endif()
+option(OFFLOAD_UNITY_BUILD
+  "Compile each folder as one file: a faster first build, and slower later ones"
+  ${is_fetched})
 
 configure_file(runtime/api/offload.h include/offload.h COPYONLY)
 configure_file(runtime/api/offload.f90 include/offload.f90 COPYONLY)
@@ -49,6 +55,8 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_COMPILE_WARNING_AS_ERROR ${OFFLOAD_WERROR})
 add_compile_options(-Wall -Wextra)
+# gcc gives this warning falsely for std::optional, so LLVM turns it off too.
+add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
 
 # The build tree has the layout of an install, so the tools work in both.
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
@@ -63,6 +71,7 @@ endif()
 list(APPEND CMAKE_PROGRAM_PATH
   ${OFFLOAD_TOOLS_PREFIX}/bin ${OFFLOAD_OPENCL_PREFIX}/bin)
 include(utils/cmake/Llvm.cmake)
+include(utils/cmake/Unity.cmake)
 
 add_subdirectory(passes)
 add_subdirectory(runtime)

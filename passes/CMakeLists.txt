@@ -26,6 +26,7 @@ if(OFFLOAD_ASSERTIONS)
   target_compile_options(offload_plugin PRIVATE -UNDEBUG)
 endif()
 target_precompile_headers(offload_plugin PRIVATE Support/Precompiled.h)
+offload_unite_folders(offload_plugin)
 target_link_libraries(offload_plugin PRIVATE ${OFFLOAD_ISL})
 target_link_options(offload_plugin PRIVATE LINKER:--exclude-libs,ALL)
 

@@ -13,11 +13,14 @@ endforeach()
 
 add_library(offload_settings INTERFACE)
 target_include_directories(offload_settings INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
+target_compile_definitions(offload_settings INTERFACE
+  OFFLOAD_OPENCL_PREFIX="${OFFLOAD_OPENCL_PREFIX}")
 target_link_libraries(offload_settings INTERFACE Threads::Threads ${CMAKE_DL_LIBS})
 
 foreach(part core backend api)
   add_library(offload_${part}_objects OBJECT ${${part}_sources})
   target_link_libraries(offload_${part}_objects PRIVATE offload_settings)
+  offload_unite_folders(offload_${part}_objects)
   list(APPEND objects $<TARGET_OBJECTS:offload_${part}_objects>)
 endforeach()
 

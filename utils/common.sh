@@ -35,6 +35,7 @@ configure() {
   local folder=$1
   shift
   if (($#)) || [[ ! -f $folder/build.ninja ]]; then
-    cmake -S "$root" -B "$folder" -G Ninja --log-level=WARNING "$@"
+    CC=${CC:-clang-22} CXX=${CXX:-clang++-22} \
+      cmake -S "$root" -B "$folder" -G Ninja --log-level=WARNING "$@"
   fi
 }

@@ -7,7 +7,7 @@ using namespace llvm;
 using namespace llvm::PatternMatch;
 using namespace offload;
 
-static constexpr unsigned MostPieces = 12;
+static constexpr unsigned MostDomainPieces = 12;
 
 /// A loop with this many iterations counts as long.
 static constexpr int64_t LongTripCount = 24;
@@ -159,7 +159,7 @@ Domain Domains::reach(BasicBlock *Block) {
     Result = {Result.Set.unite(Edge.Set), Result.Exact && Edge.Exact};
   }
   Result.Set = Result.Set.coalesce();
-  if (pieces(Result.Set) > MostPieces)
+  if (pieces(Result.Set) > MostDomainPieces)
     return {Reached[Above].Set, false};
   return Result;
 }
@@ -192,7 +192,7 @@ Domains::Domains(Scratch &U, SymbolTable &Symbols, Integers &Values)
         of(L->getLoopLatch())
             .Set.intersect(Symbols.nonNegative(
                 Polynomial::symbol(Values.counter(*L)) - LongTripCount))));
-    if (!isEmpty(Long) && pieces(Long) <= MostPieces)
+    if (!isEmpty(Long) && pieces(Long) <= MostDomainPieces)
       LongLoops = Long;
   }
 }

@@ -125,7 +125,7 @@ static bool isPlainFormat(const CallBase &Call, const Entry &Known,
 }
 
 /// Whether it is a function that changes nothing but its own variables.
-static bool onlyReads(const Value *Callback, unsigned Depth = 0) {
+static bool isReadingCallback(const Value *Callback, unsigned Depth = 0) {
   constexpr unsigned MostDepth = 4;
   const auto *F = dyn_cast<Function>(Callback);
   if (F && F->isDeclaration())
@@ -141,7 +141,7 @@ static bool onlyReads(const Value *Callback, unsigned Depth = 0) {
     if (const auto *Call = dyn_cast<CallBase>(&I))
       return isa<IntrinsicInst>(I)
                  ? I.isLifetimeStartOrEnd() || !I.mayWriteToMemory()
-                 : onlyReads(Call->getCalledOperand(), Depth + 1);
+                 : isReadingCallback(Call->getCalledOperand(), Depth + 1);
     return !I.mayWriteToMemory();
   });
 }
@@ -153,7 +153,7 @@ static bool fits(const CallBase &Call, const Entry &Known) {
       continue;
     if (Index >= Call.arg_size() || !isPointer(Call.getArgOperand(Index)))
       return false;
-    if (Word == "K" && !onlyReads(Call.getArgOperand(Index)))
+    if (Word == "K" && !isReadingCallback(Call.getArgOperand(Index)))
       return false;
     for (StringRef Factor : drop_begin(split(Word, '#')))
       if (unsigned At = Factor[0] - '0';

@@ -69,7 +69,8 @@ bool offload::reachesOtherFiles(Function &F) {
 // Options
 //===----------------------------------------------------------------------===//
 
-static std::string describe(const Options &Opts, const LLVMContext &Context) {
+static std::string writeOptions(const Options &Opts,
+                                const LLVMContext &Context) {
   // A path need not be UTF-8, which JSON requires.
   auto Path = [](StringRef Text) { return toHex(Text); };
   const DiagnosticHandler &Handler = *Context.getDiagHandlerPtr();
@@ -179,7 +180,7 @@ void offload::prepareForLinker(Module &M, ArrayRef<Function *> Deferred,
     renameMarkers(*F);
     replaceCallees(*F, Sources);
     freeze(*F);
-    F->addFnAttr(DeferredAttribute, describe(Opts, M.getContext()));
+    F->addFnAttr(DeferredAttribute, writeOptions(Opts, M.getContext()));
     IRBuilder<> B(F->getEntryBlock().getTerminator());
     B.SetInsertPointPastAllocas(F);
     B.CreateCall(M.getOrInsertFunction(Reminder, B.getVoidTy()));

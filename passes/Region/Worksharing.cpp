@@ -205,7 +205,7 @@ static bool isPrivate(const Value *Object) {
   return Object && (isa<AllocaInst>(Object) || isNoAliasCall(Object));
 }
 
-static SmallVector<Effect, 2> effectsOf(const Instruction &I) {
+static SmallVector<Effect, 2> teamEffectsOf(const Instruction &I) {
   SmallVector<Effect, 2> Effects;
   auto Add = [&](const Value *Pointer, bool Writes) {
     SmallVector<const Value *, 2> Objects;
@@ -311,7 +311,7 @@ bool ThreadBody::storesIdentity(Instruction &I, const Value *Copy) const {
 bool ThreadBody::carriesMemory() const {
   SmallPtrSet<const Value *, 8> Prepared, Changed;
   for (Instruction &I : instructions(F))
-    for (Effect Each : effectsOf(I))
+    for (Effect Each : teamEffectsOf(I))
       if (Each.Writes && isPrivate(Each.Object) &&
           !Bookkeeping.contains(Each.Object)) {
         if (isInSharedLoop(I))
@@ -333,7 +333,7 @@ bool ThreadBody::dependsOnTeamSize() const {
       return true;
     // Each thread repeats what is outside the shared loops.
     if (!isInSharedLoop(I) && !runsOnce(I) &&
-        any_of(effectsOf(I), [](Effect Each) {
+        any_of(teamEffectsOf(I), [](Effect Each) {
           return Each.Writes && !isPrivate(Each.Object);
         }))
       return true;
@@ -365,7 +365,7 @@ bool ThreadBody::mayRunInTurn(
     // which takes a store to shared memory.
     SmallVector<Effect> Before, After;
     for (Instruction &I : instructions(F))
-      for (Effect Each : effectsOf(I)) {
+      for (Effect Each : teamEffectsOf(I)) {
         if (isPrivate(Each.Object))
           continue;
         if (isPotentiallyReachable(&I, &Barrier, nullptr, &Dominators, &Loops))

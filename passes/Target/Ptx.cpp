@@ -53,7 +53,7 @@ static Value *lowerLastGroup(IRBuilder<> &B, Value *Groups) {
   return B.CreateICmpEQ(Ticket, Last);
 }
 
-static Value *lowerCall(IRBuilder<> &B, CallInst &Call) {
+static Value *lowerCallForPtx(IRBuilder<> &B, CallInst &Call) {
   Function *Callee = Call.getCalledFunction();
   SmallVector<Value *, 3> Arguments(Call.args());
   if (std::optional<StringRef> Name = neutralMathName(*Callee))
@@ -178,7 +178,7 @@ Expected<std::string> offload::emitPtx(Module &M, const Options &Opts) {
   for (Function &F : M)
     if (!F.isDeclaration())
       F.setCallingConv(CallingConv::PTX_Kernel);
-  replaceCalls(M, lowerCall);
+  replaceCalls(M, lowerCallForPtx);
   if (Error E = linkLibdevice(M, Opts))
     return E;
   optimize(M, **Machine);

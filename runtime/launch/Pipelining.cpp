@@ -39,8 +39,8 @@ static bool onlyOverwrites(const Footprint &Whole) {
       });
 }
 
-static Error runPieces(Execution &Run, DeviceShare &L, const Extents &Sizes,
-                       const Word *Words) {
+static Error runOverlapped(Execution &Run, DeviceShare &L, const Extents &Sizes,
+                           const Word *Words) {
   const Kernel &K = Run.Unit.Kernels[0];
   DeviceTimer Timer(L.Kernels.device());
   auto Launch = [&] { return L.launch(K, Sizes, Words, 1); };
@@ -93,7 +93,7 @@ std::optional<Error> tryPipelined(Execution &Run, Device &On) {
   if (L.prepare() || L.assignPipelined(Extent, Step, SendsHome))
     return std::nullopt;
   Run.MaxItems = std::max(Run.MaxItems, itemsOf(Sizes));
-  Error Failed = runPieces(Run, L, Sizes, Only->Words.data());
+  Error Failed = runOverlapped(Run, L, Sizes, Only->Words.data());
   L.finishWriteBacks();
   if (!Failed) {
     L.Kernels.countLaunch();

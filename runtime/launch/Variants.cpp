@@ -29,8 +29,8 @@ Variants::Variants(const Kernel &K) : First(K.Variants), Count(K.NumVariants) {
       {20, Slots / Threads},    {600, Strip > 1 ? 700U : 100U}};
 }
 
-static bool fits(const Extents &Group, const Function &Entry,
-                 const DeviceInfo &Info) {
+static bool fitsDevice(const Extents &Group, const Function &Entry,
+                       const DeviceInfo &Info) {
   return itemsOf(Group) <= Entry.MaxGroup && Group[0] <= Info.MaxGroupSide[0] &&
          Group[1] <= Info.MaxGroupSide[1];
 }
@@ -59,7 +59,7 @@ ChosenVariant chooseVariant(const Kernel &K, const Function *Entries,
       continue;
     for (Word Doublings = 0; Doublings <= V.Form.Doublings; ++Doublings) {
       Extents Group = {V.Form.Group[0] << Doublings, V.Form.Group[1], 1};
-      if (!fits(Group, Entry, Info))
+      if (!fitsDevice(Group, Entry, Info))
         break;
       std::pair Cost(rankOf(V), costOf(V.Form, On, Launch.Sizes.data(),
                                        Launch.Trips, Doublings));

@@ -44,7 +44,7 @@ static DebugLoc serialLoopOf(const Kernel &K, Model &M) {
 }
 
 /// See abi::DriverWords::HasTrips.
-static Value *emitTrips(Emitter &Emit, const Kernel &K) {
+static Value *emitKernelTrips(Emitter &Emit, const Kernel &K) {
   constexpr int64_t Unknown = 8;
   Value *Longest = Emit.B.getInt64(K.Lengths.empty() ? Unknown : 0);
   for (const isl::pw_aff &Last : K.Lengths)
@@ -77,7 +77,7 @@ static std::array<Value *, 3> describeLaunch(Emitter &Emit, const Kernel &K,
     Axis = Emit.multiply(Axis, Extent);
   }
   if (Layout.HasTrips)
-    Words[Layout.trips()] = emitTrips(Emit, K);
+    Words[Layout.trips()] = emitKernelTrips(Emit, K);
   return Extents;
 }
 

@@ -38,7 +38,7 @@ private:
 } // namespace
 
 /// An upper bound, computed in the preheader, or zero.
-static Value *emitTrips(Loop &L, ScalarEvolution &SE) {
+static Value *emitMostTrips(Loop &L, ScalarEvolution &SE) {
   Instruction *At = L.getLoopPreheader()->getTerminator();
   Type *Word = Type::getInt64Ty(At->getContext());
   const SCEV *Trips = SE.getSymbolicMaxBackedgeTakenCount(&L);
@@ -190,7 +190,7 @@ void offload::paceLoop(HostFunction &H, Loop &L, DominatorTree &Dominators,
   Value *Trips = nullptr;
   {
     Evolution Of(H.F, Dominators, Loops);
-    Trips = emitTrips(L, Of.SE);
+    Trips = emitMostTrips(L, Of.SE);
   }
   LoopCopy Plain = copyLoopWithHints(L);
   Pacer Rewriter(H, L);

@@ -10,8 +10,6 @@
 using namespace llvm;
 using namespace offload;
 
-static constexpr AtomicOrdering Relaxed = AtomicOrdering::Monotonic;
-
 void AccessEmitter::conflictIf(Value *Condition) {
   E.Emit.rarely(Condition, [&] {
     E.fail(abi::FailConflict);
@@ -40,7 +38,10 @@ void AccessEmitter::claim(const AccessSite &Site) {
   Value *Shared = B.getInt32(1);
   auto Swap = [&](Value *Word, Value *Old, Value *New) {
     return B.CreateExtractValue(
-        B.CreateAtomicCmpXchg(Word, Old, New, Align(4), Relaxed, Relaxed), 0);
+        B.CreateAtomicCmpXchg(Word, Old, New, Align(4),
+                              AtomicOrdering::Monotonic,
+                              AtomicOrdering::Monotonic),
+        0);
   };
   auto IsForeign = [&](Value *Old) {
     return B.CreateAnd(B.CreateIsNotNull(Old),
@@ -51,8 +52,9 @@ void AccessEmitter::claim(const AccessSite &Site) {
     Value *Seen = B.CreateLoad(B.getInt32Ty(), Word, /*isVolatile=*/true);
     E.Emit.when(B.CreateICmpNE(Seen, Writer), [&] {
       if (Site.Stored)
-        return conflictIf(IsForeign(B.CreateAtomicRMW(
-            AtomicRMWInst::Xchg, Word, Writer, Align(4), Relaxed)));
+        return conflictIf(
+            IsForeign(B.CreateAtomicRMW(AtomicRMWInst::Xchg, Word, Writer,
+                                        Align(4), AtomicOrdering::Monotonic)));
       Value *Old = Swap(Word, B.getInt32(0), Reader);
       E.Emit.when(B.CreateAnd(IsForeign(Old), B.CreateICmpNE(Old, Shared)),
                   [&] {
@@ -84,7 +86,7 @@ void AccessEmitter::claimValue(const AccessSite &Site) {
     Value *Seen = B.CreateLoad(B.getInt32Ty(), Word, /*isVolatile=*/true);
     E.Emit.when(B.CreateICmpNE(Seen, Wanted), [&] {
       Value *Old = B.CreateAtomicRMW(AtomicRMWInst::Xchg, Word, Wanted,
-                                     Align(4), Relaxed);
+                                     Align(4), AtomicOrdering::Monotonic);
       Value *IsTaken = B.CreateIsNotNull(Old);
       conflictIf(B.CreateAnd(IsTaken, B.CreateICmpNE(Old, Wanted)));
     });
