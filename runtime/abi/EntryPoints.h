@@ -22,6 +22,13 @@ void __offload_exit(Frame *);
 /// Records one run of a loop that the compiler left serial.
 void __offload_serial_loop(Frame *, Site *);
 
+/// The same, and times it. An end without a beginning is ignored.
+void __offload_begin_loop(Frame *, const RefusedLoop *);
+void __offload_end_loop(Frame *, const RefusedLoop *);
+
+/// Follows a unit and whatever ran in its place.
+void __offload_end_unit(Frame *, Unit *);
+
 /// See Pace. Returns how many iterations the loop's copy should run.
 Word __offload_pace(Frame *, Pace *);
 

@@ -12,7 +12,7 @@ enum Failure : uint32_t {
   FailMiss = 1 << 0,     ///< An address outside an array's window.
   FailRarePath = 1 << 1, ///< An assert, throw, printf or early return.
   FailConflict = 1 << 2, ///< Two iterations touched one element.
-  FailValue = 1 << 3,    ///< A value that needs the serial order, such as NaN.
+  FailValue = 1 << 3,    ///< A float that needs the serial loop, such as NaN.
 };
 
 /// The start of the work buffer of a UnitFallible unit, zeroed before each

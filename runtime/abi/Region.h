@@ -20,6 +20,20 @@ struct Site {
   void *State;        ///< The runtime's; starts null.
 };
 
+/// What the report says of a loop that the compiler left on the host.
+struct RefusedLoop {
+  enum : Word {
+    IsSerial,   ///< All of it runs on one thread.
+    HasUnits,   ///< The loops inside it are offloaded, one at a time.
+    IsTimeLoop, ///< The same, and that is as it should be.
+  };
+
+  Site *Where;
+  Word Kind;
+  const char *Why, *Fix;
+  Site *Cause; ///< The line at fault, or null.
+};
+
 /// One enter_gpu() in the source.
 struct Region {
   Word Version;
@@ -65,7 +79,9 @@ struct Frame {
   /// Nonzero while host memory may be stale or cached on a device. While it
   /// is zero, compiled code may skip every call of the coherence group below.
   Word Resident;
-  Word Private[5]; ///< The runtime's; __offload_enter initialises the frame.
+  /// The runtime's; __offload_enter initialises the frame. While the first is
+  /// zero, compiled code may skip the calls that time loops.
+  Word Private[5];
   /// Since version 2: before it tries a unit, compiled code stores the pace of
   /// the innermost host loop here, or null.
   Pace *Driver;

@@ -8,10 +8,14 @@
 #ifndef OFFLOAD_RUNTIME_API_BACKENDS_H
 #define OFFLOAD_RUNTIME_API_BACKENDS_H
 
+#include "api/SetupDriver.h"
 #include "backends/cpu/HostDevice.h"
 #include "backends/cuda/Discovery.h"
 #include "backends/opencl/Discovery.h"
 #include "device/Devices.h"
+#include "support/Settings.h"
+
+#include <algorithm>
 
 namespace offload::rt {
 
@@ -21,6 +25,11 @@ inline std::vector<Backend> driverBackends() {
 }
 
 inline void installBackends() {
+  const Settings &S = settings();
+  if (!S.Servers.empty() ||
+      std::any_of(S.Devices.begin(), S.Devices.end(),
+                  [](const auto &Named) { return Named.Backend == "opencl"; }))
+    offerSetupDriver();
   cl::announceServers();
   setBackends(driverBackends(), makeHostDevice);
 }

@@ -10,6 +10,7 @@
 #include "memory/HostCalls.h"
 #include "memory/LibraryCalls.h"
 #include "policy/Pacing.h"
+#include "report/Profile.h"
 #include "support/Clock.h"
 #include "support/FloatMode.h"
 #include "support/HostMemory.h"
@@ -36,6 +37,7 @@ struct [[gnu::may_alias]] FrameState {
   Word Units;
   double Start;
 };
+static_assert(offsetof(FrameState, IsWatched) == offsetof(Frame, Private));
 static_assert(sizeof(FrameState) <= offsetof(Frame, Driver));
 
 FrameState &stateOf(Frame *F) { return *reinterpret_cast<FrameState *>(F); }
@@ -75,14 +77,14 @@ public:
 
 /// Runs Body on the thread's coherence table, and charges \p Where.
 template <typename Callback>
-void forHost(Frame *F, Site *Where, Callback Body) {
+void forHost(Frame *F, Site *Where, Callback Body, bool IsFlush = false) {
   EntryScope V(F);
   Coherence::Scope Open(V.Thread.View);
   if (!V.State.Record)
     return Body(V.Thread);
   Meter Before = threadMeter();
   Body(V.Thread);
-  noteHostWork(V.State.Record, placeOf(Where), threadMeter() - Before);
+  noteHostWork(V.State.Record, placeOf(Where), threadMeter() - Before, IsFlush);
 }
 
 template <typename Callback> void forMappings(Site *Where, Callback Body) {
@@ -113,6 +115,7 @@ Range rangeOf(const void *P, Word Bytes) {
   State.Record = &recordOf(*State.Source);
   State.IsWatched = 1;
   State.Start = now();
+  beginRegion(F, *State.Record);
   std::scoped_lock Lock(Records::get().Mutex);
   ++State.Record->Calls;
   Records::get().Latest = State.Record;
@@ -126,6 +129,7 @@ Range rangeOf(const void *P, Word Bytes) {
   RegionRecord *Record = V.State.Record;
   if (!Record)
     return;
+  endActivity(F);
   trace("region", Record->Function, "", V.State.Start);
   std::scoped_lock Lock(Records::get().Mutex);
   Record->Spent += threadMeter() - Before;
@@ -202,6 +206,24 @@ void __offload_serial_loop(Frame *F, Site *Where) {
   }
 }
 
+void __offload_begin_loop(Frame *F, const RefusedLoop *Loop) {
+  KeepThreadState Kept;
+  if (LoopTally *Tally = noteRefusedLoop(stateOf(F).Record, *Loop))
+    (Loop->Kind == RefusedLoop::IsSerial ? beginSerialLoop : beginHostLoop)(
+        Loop, placeOf(Loop->Where), *Tally);
+}
+
+void __offload_end_loop(Frame *, const RefusedLoop *Loop) {
+  KeepThreadState Kept;
+  endActivity(Loop);
+}
+
+void __offload_end_unit(Frame *F, Unit *U) {
+  KeepThreadState Kept;
+  if (stateOf(F).Record)
+    endActivity(&recordOf(inCurrentLayout(*U)));
+}
+
 static uint64_t residentBytes(const Frame &F) {
   if (!F.Resident)
     return 0;
@@ -225,7 +247,7 @@ Word __offload_pace(Frame *F, Pace *Loop) {
 
 void __offload_flush(Frame *F, Site *Where) {
   F->Knows &= ~KnowsPages;
-  forHost(F, Where, [](ThreadState &T) { T.View.flush(); });
+  forHost(F, Where, [](ThreadState &T) { T.View.flush(); }, /*IsFlush=*/true);
 }
 
 Word __offload_has_mapped = 0;

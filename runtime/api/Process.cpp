@@ -5,10 +5,12 @@
 #include "api/Backends.h"
 #include "api/EarlyStart.h"
 #include "policy/Accelerators.h"
+#include "report/Profile.h"
 #include "report/Report.h"
 #include "support/Files.h"
 #include "support/FloatMode.h"
 #include "support/ThreadPool.h"
+#include "support/Timeline.h"
 #include "support/Trace.h"
 
 #include <cerrno>
@@ -62,6 +64,16 @@ static void writeReport() {
     diagnose(Failed);
 }
 
+/// OFFLOAD_REQUIRE=2. Only now is it certain that a region will launch nothing:
+/// one execution may well have had no work.
+static void requireLaunches() {
+  const Place *Where = nullptr;
+  if (Error Idle = findIdleRegion(Where)) {
+    std::fflush(nullptr); // The C library would have, after this.
+    die(Idle, Where);
+  }
+}
+
 /// Runs before the drivers' own exit handlers, after which they are unsafe.
 static void leaveDrivers() {
   RuntimeFloatScope Floats;
@@ -84,6 +96,10 @@ static void leaveDrivers() {
   if (!IsForkedChild)
     rememberDriverUse();
   saveHistory();
+  if (settings().Verify && !IsForkedChild)
+    std::fputs(reportOfVerification().c_str(), stderr);
+  if (settings().RequireLaunches)
+    requireLaunches();
   writeReport();
 }
 
@@ -125,6 +141,9 @@ static void afterForkInChild() {
   abandonAccelerators();
   abandonHistory();
   abandonTrace();
+  abandonActivities();
+  if (hasTimeline())
+    startTimeline();
 }
 
 //===----------------------------------------------------------------------===//
@@ -159,6 +178,8 @@ static void start() {
     FastPath::SerialBelow = SmallestParallelWork;
   if (!S.Trace.empty())
     openTrace(S.Trace);
+  if (!S.Report.empty() && S.Report != "1")
+    startTimeline();
   updateFastPath();
   HasStarted = true;
 }

@@ -72,7 +72,9 @@ void Execution::noteSerialLaunches(const abi::Attempt &Done) const {
     for (auto [Site, Runs] : Done.SerialLaunches)
       noteSerialLoop(Region, placeOf(Site),
                      Site && Site->Reason ? Site->Reason : "one-device-thread",
-                     "", Runs);
+                     "its iterations depend on each other, so one thread of "
+                     "the device ran it",
+                     Runs);
 }
 
 } // namespace offload::rt

@@ -71,13 +71,15 @@ static Error explain(uint32_t Failures) {
             "subscripts that depend on data kept leaving the copied range"};
   if (Failures & FailRarePath)
     return {Reason::RarePath,
-            "an iteration took a path that only the host can run"};
+            "an iteration reached a break, return, assert, throw or message, "
+            "or a call or pointer that only the host can follow"};
   if (Failures & FailConflict)
     return {Reason::ConflictingIterations,
             "two iterations touched the same element"};
   if (Failures)
     return {Reason::OrderSensitiveValue,
-            "a value such as NaN makes the result depend on the order"};
+            "a floating-point value, such as NaN, -0.0 or one that overflows, "
+            "needs the serial loop"};
   return {};
 }
 

@@ -242,6 +242,23 @@ Error Verification::compare(const Scalar &S) const {
   return Result;
 }
 
+void Verification::countIn(VerifyTally &Tally) const {
+  ++Tally.Runs;
+  Tally.Devices.insert(DeviceName);
+  for (const Output &Out : Outputs)
+    for (const Piece &P : Out.Pieces) {
+      Tally.Names.insert(Out.Name);
+      P.Runs.walk(P.Of, [&](Range Run) {
+        Tally.Bytes += Run.size();
+        return true;
+      });
+    }
+  for (const Scalar &S : Scalars) {
+    Tally.Names.insert(S.Name);
+    withType(S.Element, [&](auto Example) { Tally.Bytes += sizeof Example; });
+  }
+}
+
 Error Verification::compare() const {
   for (const Output &Out : Outputs)
     OFFLOAD_TRY(compare(Out));

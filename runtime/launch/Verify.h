@@ -28,6 +28,9 @@ public:
   /// is one.
   Error compare() const;
 
+  /// Adds what compare looks at.
+  void countIn(VerifyTally &Tally) const;
+
   UnitRecord &unit() const { return *Unit; }
 
 private:

@@ -217,11 +217,12 @@ std::string Chooser::explain(const Option &Picked) const {
   std::string Text = IsExploring && &Picked != &Accelerator ? "a trial; " : "";
   for (const Option *O : {&Serial, &Threads, &Accelerator})
     if (std::isfinite(O->Seconds))
-      Text += format("%s%s %.3g ms (%s)", O == &Serial ? "" : ", ",
+      Text += format("%s%s %s (%s)", O == &Serial ? "" : ", ",
                      O->On ? O->On->info().Name.c_str() : "serial",
-                     1e3 * O->Seconds, O->samples() ? "measured" : "estimated");
+                     formatSeconds(O->Seconds).c_str(),
+                     O->samples() ? "measured" : "estimated");
   if (Accelerator.On)
-    return Text + format(" plus %.3g ms of copies", 1e3 * CopySeconds);
+    return Text + " plus " + formatSeconds(CopySeconds) + " of copies";
   if (canStartAccelerators())
     return Text + "; too little work so far to repay starting a driver";
   return Text;

@@ -6,7 +6,11 @@
 #include "launch/Split.h"
 #include "launch/Transaction.h"
 #include "policy/Accelerators.h"
+#include "report/Costs.h"
+#include "report/Profile.h"
 #include "support/Clock.h"
+#include "support/Text.h"
+#include "support/Timeline.h"
 #include "support/Trace.h"
 
 namespace offload::rt {
@@ -53,18 +57,26 @@ static void warn(const Error &Trouble, UnitRecord &Unit) {
     diagnose(Trouble, Unit.Where);
 }
 
-static void recordFallback(RegionRecord *Region, UnitRecord &Unit,
+static void recordFallback(RegionRecord *Region, abi::Unit &Compiled,
                            const Error &Why, const char *Tag) {
+  UnitRecord &Unit = recordOf(Compiled);
   Tag = Tag ? Tag : tagOf(Why.reason());
-  noteSerialLoop(Region, *Unit.Where, Tag, Why.message());
+  // Code of version 1 does not mark the loop's end.
+  if (LoopTally *Loop = noteSerialLoop(Region, *Unit.Where, Tag, Why.message());
+      Loop && Compiled.Version > 1)
+    beginSerialLoop(&Unit, *Unit.Where, *Loop);
   if (Why.reason() == Reason::FasterSerial ||
       Why.reason() == Reason::SwitchedOff)
     return;
-  if (settings().Require)
-    die({Why.reason(), "OFFLOAD_REQUIRE=1, but this loop would run serially [" +
-                           std::string(Tag) + "]" +
-                           (Why.message().empty() ? "" : ": ") + Why.message()},
+  if (settings().Require) {
+    LoopTally Loop;
+    Loop.Detail = Why.message();
+    die({Why.reason(),
+         format("OFFLOAD_REQUIRE=%d, but this loop would run serially [%s]: %s",
+                1 + settings().RequireLaunches, Tag,
+                adviceFor(Tag, Loop).Why.c_str())},
         Unit.Where);
+  }
   if (isAboutDevice(Why.reason()))
     warn(Why, Unit);
 }
@@ -76,11 +88,11 @@ void fallBack(ThreadState &Thread, RegionRecord *Region, abi::Unit &Unit,
   Coherence::Scope Open(Thread.View);
   Thread.View.flush();
   noteHostWork(Region, *Record.Where, threadMeter() - Before);
-  recordFallback(Region, Record, Why, Tag);
+  recordFallback(Region, Unit, Why, Tag);
 }
 
 void fallInward(RegionRecord *Region, abi::Unit &Unit, const char *Tag) {
-  recordFallback(Region, recordOf(Unit), {Reason::GuardFailed, ""}, Tag);
+  recordFallback(Region, Unit, {Reason::GuardFailed, ""}, Tag);
 }
 
 /// Makes current what the serial loops touch, and leaves the rest on devices.
@@ -185,14 +197,15 @@ static Error runAside(ThreadState &Thread, const RegionRun &Region,
 }
 
 static void account(const Execution &Run, const std::string &Device,
-                    const std::string &Why, const Meter &Spent, double Start) {
-  if (isTracing())
-    trace("unit",
-          Run.Record.Where->File + ":" + std::to_string(Run.Record.Where->Line),
-          Device, Start);
+                    const std::string &Why, const Meter &Spent, double Start,
+                    bool Failed) {
+  if (isTracing() || hasTimeline())
+    trace("unit", Run.Record.Where->text(), Device, Start);
+  claimForUnit(now() - Start, Spent);
   std::scoped_lock Lock(Records::get().Mutex);
   UnitTally &Tally = Run.Region->Units[{Run.Record.Where, Device}];
   ++Tally.Runs;
+  Tally.Failures += Failed;
   Tally.Seconds += now() - Start;
   Tally.Spent += Spent;
   Tally.Choice = Why;
@@ -229,7 +242,7 @@ static Error attempt(ThreadState &Thread, const RegionRun &Region,
         Joules > 0 ? Devices[0]->joules().value_or(Joules) - Joules : 0);
   }
   if (Run.Region)
-    account(Run, namesOf(Devices), Chosen.Why, Spent, Start);
+    account(Run, namesOf(Devices), Chosen.Why, Spent, Start, bool(Failed));
   return Failed;
 }
 
@@ -344,7 +357,7 @@ Outcome runUnit(ThreadState &Thread, const RegionRun &Region, abi::Unit &Unit,
        Why == Reason::OverlappingArrays);
   if (!GoesInward)
     stayOnHost(Run);
-  recordFallback(Run.Region, Run.Record, Failed, nullptr);
+  recordFallback(Run.Region, Unit, Failed, nullptr);
   if (GoesInward)
     return RunInner;
   if (TimeSerial)
@@ -357,24 +370,30 @@ void recordQuietLoop(RegionRecord *Region, Site &Where) {
     return;
   const Place &At = placeOf(&Where);
   if (settings().Choice == Settings::Policy::Off)
-    return noteSerialLoop(Region, At, tagOf(Reason::SwitchedOff));
+    return continueAsSerial(
+        At, *noteSerialLoop(Region, At, tagOf(Reason::SwitchedOff)));
   // A unit's fallback version may be listed already, with the run-time test
   // that failed. That reason is the more useful one.
   const char *Tag = Where.Reason ? Where.Reason : tagOf(Reason::FasterSerial);
   if (Where.Reason || !hasOtherReason(*Region, At, Tag))
-    noteSerialLoop(Region, At, Tag,
-                   "the loops inside it are too short to launch");
+    continueAsSerial(At, *noteQuietLoop(Region, At, Tag));
 }
 
 void finishVerification(ThreadState &Thread, RegionRecord *Region) {
   std::optional<Verification> Pending = std::exchange(Thread.Unverified, {});
-  Error Mismatch = Pending ? Pending->compare() : Error();
+  if (!Pending)
+    return;
+  Error Mismatch = Pending->compare();
+  {
+    std::scoped_lock Lock(Records::get().Mutex);
+    VerifyTally &Tally = Records::get().Verified[{Pending->unit().Where, ""}];
+    Pending->countIn(Tally);
+    Tally.Mismatches += bool(Mismatch);
+    if (Region)
+      Region->Mismatches += bool(Mismatch);
+  }
   if (!Mismatch)
     return;
-  if (Region) {
-    std::scoped_lock Lock(Records::get().Mutex);
-    ++Region->Mismatches;
-  }
   UnitRecord &Unit = Pending->unit();
   if (settings().Require)
     die(Mismatch, Unit.Where);

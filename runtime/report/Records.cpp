@@ -19,6 +19,7 @@ void Records::clearCounts() {
     Blank.Function = Region.Function;
     Region = Blank;
   }
+  Verified.clear();
 }
 
 /// The record that \p State leads to. Find runs under the lock, the first time.
@@ -111,14 +112,51 @@ RegionRecord &recordOf(abi::Region &Region) {
       });
 }
 
-void noteSerialLoop(RegionRecord *Region, const Place &Where, const char *Tag,
-                    const std::string &Detail, uint64_t Runs) {
+LoopTally *noteSerialLoop(RegionRecord *Region, const Place &Where,
+                          const char *Tag, const std::string &Detail,
+                          uint64_t Runs) {
   if (!Region)
-    return;
+    return nullptr;
   std::scoped_lock Lock(Records::get().Mutex);
-  auto &Loop = Region->SerialLoops[{&Where, Tag ? Tag : ""}];
+  LoopTally &Loop = Region->SerialLoops[{&Where, Tag ? Tag : ""}];
   Loop.Runs += Runs;
   Loop.Detail = Detail;
+  return &Loop;
+}
+
+LoopTally *noteRefusedLoop(RegionRecord *Region, const abi::RefusedLoop &Loop) {
+  if (!Region)
+    return nullptr;
+  const Place &Where = placeOf(Loop.Where);
+  const Place *Cause = Loop.Cause ? &placeOf(Loop.Cause) : nullptr;
+  std::scoped_lock Lock(Records::get().Mutex);
+  auto &List = Loop.Kind == abi::RefusedLoop::IsSerial ? Region->SerialLoops
+                                                       : Region->HostLoops;
+  LoopTally &Tally = List[{&Where, Loop.Where->Reason}];
+  if (!Tally.Runs++) {
+    Tally.Detail = Loop.Why;
+    Tally.Fix = Loop.Fix;
+    Tally.Cause = Cause;
+    Tally.IsTimeLoop = Loop.Kind == abi::RefusedLoop::IsTimeLoop;
+  }
+  return &Tally;
+}
+
+LoopTally *noteQuietLoop(RegionRecord *Region, const Place &Where,
+                         const char *Tag) {
+  LoopTally *Quiet = noteSerialLoop(
+      Region, Where, Tag, "the loops inside it are too short to launch");
+  if (!Quiet)
+    return nullptr;
+  std::scoped_lock Lock(Records::get().Mutex);
+  if (auto Refused = Region->HostLoops.find({&Where, Tag});
+      Refused != Region->HostLoops.end()) {
+    Quiet->Detail = Refused->second.Detail +
+                    ", and what is parallel inside it is too short to launch";
+    Quiet->Fix = Refused->second.Fix;
+    Quiet->Cause = Refused->second.Cause;
+  }
+  return Quiet;
 }
 
 bool hasOtherReason(const RegionRecord &Region, const Place &Where,
@@ -131,8 +169,8 @@ bool hasOtherReason(const RegionRecord &Region, const Place &Where,
                      });
 }
 
-void noteHostWork(RegionRecord *Region, const Place &Where,
-                  const Meter &Spent) {
+void noteHostWork(RegionRecord *Region, const Place &Where, const Meter &Spent,
+                  bool IsFlush) {
   if (!Region || !(Spent.BytesFromDevice || Spent.BytesToDevice))
     return;
   std::scoped_lock Lock(Records::get().Mutex);
@@ -141,6 +179,8 @@ void noteHostWork(RegionRecord *Region, const Place &Where,
     auto &Sync = Region->HostSyncs[{&Where, ""}];
     Sync.Bytes += Spent.BytesFromDevice;
     ++Sync.Runs;
+    Sync.Seconds += Spent.TransferSeconds;
+    Sync.IsFlush |= IsFlush;
   }
 }
 

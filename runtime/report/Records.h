@@ -15,6 +15,7 @@
 #include <deque>
 #include <map>
 #include <mutex>
+#include <set>
 #include <tuple>
 
 namespace offload::rt {
@@ -29,9 +30,26 @@ struct UnitRecord {
 /// A unit's executions on one device, within one region.
 struct UnitTally {
   uint64_t Runs = 0;
+  uint64_t Failures = 0; ///< The runs whose work was discarded.
   double Seconds = 0;
   Meter Spent;
   std::string Choice; ///< Why that device, the last time.
+};
+
+/// The executions of a loop on the host, within one region.
+struct LoopTally {
+  uint64_t Runs = 0;
+  double Seconds = 0; ///< See Profile.h.
+  /// Empty for what Advice.def says.
+  std::string Detail, Fix;
+  const Place *Cause = nullptr;
+  bool IsTimeLoop = false;
+};
+
+/// What OFFLOAD_VERIFY has compared of one loop.
+struct VerifyTally {
+  uint64_t Runs = 0, Mismatches = 0, Bytes = 0;
+  std::set<std::string> Devices, Names;
 };
 
 struct RegionRecord {
@@ -41,14 +59,13 @@ struct RegionRecord {
   uint64_t MaxWorkItems = 0;
   uint64_t Mismatches = 0;
   double Seconds = 0;
+  double HostSeconds = 0; ///< Outside all its loops, and without copies.
   Meter Spent;
 
-  struct SerialLoop {
-    uint64_t Runs = 0;
-    std::string Detail;
-  };
   struct HostSync {
     uint64_t Bytes = 0, Runs = 0;
+    double Seconds = 0;
+    bool IsFlush = false; ///< Everything came back, not only what it uses.
   };
   struct InSourceOrder {
     using Key = std::pair<const Place *, std::string>;
@@ -60,7 +77,8 @@ struct RegionRecord {
   template <typename Value>
   using ByPlace = std::map<InSourceOrder::Key, Value, InSourceOrder>;
 
-  ByPlace<SerialLoop> SerialLoops; ///< And by reason.
+  ByPlace<LoopTally> SerialLoops; ///< And by reason.
+  ByPlace<LoopTally> HostLoops;   ///< Those with units inside, likewise.
   ByPlace<HostSync> HostSyncs;
   ByPlace<UnitTally> Units; ///< And by device.
 };
@@ -72,6 +90,7 @@ struct Records {
   std::map<std::pair<const Place *, uint64_t>, UnitRecord> Units;
   std::deque<RegionRecord> Regions; ///< In the order of their first runs.
   std::map<std::pair<const Place *, std::string>, RegionRecord *> RegionIndex;
+  RegionRecord::ByPlace<VerifyTally> Verified;
 
   /// Copies of mapped ranges between regions count for the latest one.
   RegionRecord *Latest = nullptr;
@@ -93,9 +112,15 @@ RegionRecord &recordOf(abi::Region &Region);
 /// \name Counting, for the report
 /// These do nothing with a null \p Region.
 /// @{
-void noteSerialLoop(RegionRecord *Region, const Place &Where, const char *Tag,
-                    const std::string &Detail = {}, uint64_t Runs = 1);
-void noteHostWork(RegionRecord *Region, const Place &Where, const Meter &Spent);
+LoopTally *noteSerialLoop(RegionRecord *Region, const Place &Where,
+                          const char *Tag, const std::string &Detail = {},
+                          uint64_t Runs = 1);
+LoopTally *noteRefusedLoop(RegionRecord *Region, const abi::RefusedLoop &Loop);
+/// A host loop runs without its units, which are too short to launch.
+LoopTally *noteQuietLoop(RegionRecord *Region, const Place &Where,
+                         const char *Tag);
+void noteHostWork(RegionRecord *Region, const Place &Where, const Meter &Spent,
+                  bool IsFlush = false);
 /// @}
 
 /// Whether the loop is listed as serial with another tag than \p Tag.

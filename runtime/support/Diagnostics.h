@@ -17,6 +17,8 @@ namespace offload::rt {
 struct Place {
   std::string File;
   uint64_t Line = 0;
+
+  std::string text() const { return File + ":" + std::to_string(Line); }
 };
 
 /// The layout of offload_error. Including offload.h would define its stubs.

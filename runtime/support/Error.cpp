@@ -58,6 +58,8 @@ const char *tagOf(Reason Why) {
     return "misaligned-data";
   case Reason::FloatingPointMode:
     return "floating-point-mode";
+  case Reason::NothingOffloaded:
+    return "nothing-offloaded";
   }
   return "";
 }

@@ -41,6 +41,7 @@ enum class Reason : int {
   FileError = 23,
   MisalignedData = 24,
   FloatingPointMode = 25,
+  NothingOffloaded = 26,
 };
 
 /// The stable name of a reason, as in the report.

@@ -118,8 +118,10 @@ Settings Settings::read(FunctionRef<const char *(const char *)> Lookup) {
        "auto, cuda[:N], opencl[:N], cpu, off, or a comma list of cuda and "
        "opencl devices",
        [&](auto Text) { return parseDevices(Text, S); });
-  Read("OFFLOAD_REQUIRE", "0 or 1",
-       [&](auto Text) { return parseSwitch(Text, S.Require); });
+  Read("OFFLOAD_REQUIRE", "0, 1 or 2", [&](auto Text) {
+    S.RequireLaunches = Text == "2";
+    return parseSwitch(S.RequireLaunches ? "1" : Text, S.Require);
+  });
   Read("OFFLOAD_VERIFY", "0 or 1",
        [&](auto Text) { return parseSwitch(Text, S.Verify); });
   Read("OFFLOAD_VERIFY_TOLERANCE", "a relative error such as 1e-6, or 0",

@@ -28,6 +28,7 @@ struct Settings {
   std::vector<DeviceName> Devices; ///< For Policy::Named.
 
   bool Require = false;
+  bool RequireLaunches = false; ///< The second level of OFFLOAD_REQUIRE.
   bool Verify = false;
   /// Relative. Without one it follows from the element type.
   std::optional<double> Tolerance;
@@ -51,7 +52,9 @@ struct Settings {
   /// One for each variable whose value was bad and has been ignored.
   std::vector<std::string> Complaints;
 
-  bool isObserved() const { return !Report.empty() || !Trace.empty(); }
+  bool isObserved() const {
+    return !Report.empty() || !Trace.empty() || RequireLaunches;
+  }
 
   /// \p Lookup returns null for a variable that is not set.
   static Settings read(FunctionRef<const char *(const char *)> Lookup);

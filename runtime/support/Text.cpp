@@ -35,6 +35,20 @@ std::string formatBytes(uint64_t Bytes) {
   return format("%.1f %cB", Scaled, *Prefix);
 }
 
+std::string formatSeconds(double Seconds) {
+  if (Seconds <= 0)
+    return "0 s";
+  auto [Scaled, Unit] = Seconds >= 0.9995      ? std::pair(Seconds, "s")
+                        : Seconds >= 0.9995e-3 ? std::pair(Seconds * 1e3, "ms")
+                                               : std::pair(Seconds * 1e6, "µs");
+  int Decimals = Scaled >= 99.95 ? 0 : Scaled >= 9.995 ? 1 : 2;
+  return format("%.*f %s", Decimals, Scaled, Unit);
+}
+
+std::string counted(uint64_t Count, const char *Noun) {
+  return std::to_string(Count) + " " + Noun + (Count == 1 ? "" : "s");
+}
+
 std::string formatNumber(double Value) {
   std::array<char, 32> Digits;
   char *End = std::to_chars(Digits.begin(), Digits.end(),

@@ -20,6 +20,12 @@ namespace offload::rt {
 /// Such as "12.5 MB".
 std::string formatBytes(uint64_t Bytes);
 
+/// Such as "7.85 s" or "12.0 ms".
+std::string formatSeconds(double Seconds);
+
+/// Such as "1 loop" or "3 loops".
+std::string counted(uint64_t Count, const char *Noun);
+
 /// A number as JSON writes it, whatever the program's locale.
 std::string formatNumber(double Value);
 

@@ -11,6 +11,7 @@
 #include "support/Clock.h"
 #include "support/Diagnostics.h"
 #include "support/Text.h"
+#include "support/Timeline.h"
 
 #include <atomic>
 #include <cerrno>
@@ -48,6 +49,10 @@ bool isTracing() { return File.load(std::memory_order_relaxed) >= 0; }
 
 void trace(std::string_view Category, std::string_view Name,
            std::string_view Device, double Start, uint64_t Amount) {
+  if (Category == "copy")
+    addToTimeline(Name, Device, Start, Amount);
+  else if (Category != "region" && Category != "kernel")
+    addToTimeline(Category, Name, Start, 0);
   int To = File;
   if (To < 0)
     return;

@@ -12,12 +12,13 @@
 
 namespace offload::rt {
 
-/// Starts the file. Without this call the others do nothing.
+/// Starts the file. Without this call nothing is written.
 void openTrace(std::string_view Path);
 
 bool isTracing();
 
-/// Adds a slice, from \p Start until now, to this thread's track.
+/// Adds a slice, from \p Start until now, to this thread's track, and to the
+/// report's timeline.
 void trace(std::string_view Category, std::string_view Name,
            std::string_view Device, double Start, uint64_t Amount = 0);
 

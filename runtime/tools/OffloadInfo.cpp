@@ -43,6 +43,7 @@ static void showDevices() {
   auto Row = [](const std::string &Name, const std::string &Text) {
     std::printf("%-9s %s\n", Name.c_str(), Text.c_str());
   };
+  offerSetupDriver();
   installBackends();
   for (const Backend &Kind : driverBackends()) {
     std::vector<ListedDevice> Listed;

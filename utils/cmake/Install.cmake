@@ -15,6 +15,7 @@ install(PROGRAMS
   ${PROJECT_BINARY_DIR}/bin/offload-c++
   ${PROJECT_BINARY_DIR}/bin/offload-report
   DESTINATION bin)
+install(DIRECTORY ${PROJECT_BINARY_DIR}/share/offload DESTINATION share)
 install(FILES runtime/api/offload.h runtime/api/offload.f90 DESTINATION include)
 if(OFFLOAD_FLANG)
   install(PROGRAMS ${PROJECT_BINARY_DIR}/bin/offload-fortran DESTINATION bin)

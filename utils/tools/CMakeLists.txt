@@ -1,6 +1,11 @@
 configure_file(env.sh.in ${PROJECT_BINARY_DIR}/env.sh @ONLY)
 
 configure_file(offload-report.in ${PROJECT_BINARY_DIR}/bin/offload-report @ONLY)
+file(GLOB report_parts CONFIGURE_DEPENDS offload_report/*.py offload_report/*.css)
+foreach(part IN LISTS report_parts ITEMS ${PROJECT_SOURCE_DIR}/runtime/report/Advice.def)
+  cmake_path(GET part FILENAME name)
+  configure_file(${part} ${PROJECT_BINARY_DIR}/share/offload/offload_report/${name} COPYONLY)
+endforeach()
 
 function(add_wrapper name driver_mode)
   configure_file(offload-cc.in ${PROJECT_BINARY_DIR}/bin/${name} @ONLY)

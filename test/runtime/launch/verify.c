@@ -31,6 +31,7 @@ int main(void) {
   // CHECK-SAME: on opencl:0 but {{[0-9]+}} in serial code
   exit_gpu();
   // The program goes on with the serial results.
+  // CHECK: offload: OFFLOAD_VERIFY compared 2 runs of 2 loops {{.*}} 1 differed
   // CHECK: 4096 8390656
   printf("%d %ld\n", depth[0], sum);
 }
