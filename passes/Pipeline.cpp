@@ -13,7 +13,9 @@
 #include "CodeGen/Host/Explain.h"
 #include "CodeGen/Host/Fusion.h"
 #include "CodeGen/Host/Images.h"
+#include "CodeGen/Host/LoopTimers.h"
 #include "CodeGen/Host/Pacing.h"
+#include "CodeGen/Host/Verdicts.h"
 #include "CodeGen/Host/Watched.h"
 #include "Mapping/Printer.h"
 #include "Mapping/Verifier.h"
@@ -30,6 +32,7 @@
 #include "Support/Limits.h"
 #include "Support/Math.h"
 #include "Support/Source.h"
+#include "Support/Variables.h"
 #include "Transforms/Transforms.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 
@@ -69,9 +72,9 @@ struct Program {
 
 class FunctionOffloader {
 public:
-  FunctionOffloader(Function &F, Program &Whole, bool IsSilent)
-      : H(F, Whole.S, Whole.RT), Whole(Whole), Last(Whole.Last), Tell(F),
-        IsSilent(IsSilent) {}
+  FunctionOffloader(Function &F, Program &Whole, HeldRemarks *Held = nullptr)
+      : H(F, Whole.S, Whole.RT), Whole(Whole), Last(Whole.Last), Tell(F, Held) {
+  }
   Fate run();
 
 private:
@@ -79,7 +82,14 @@ private:
   Fate offload(BasicBlock *Header, Attempt Try);
   Fate offloadChildren(BasicBlock *Header, Attempt Try);
   Fate offloadCalls(ArrayRef<BasicBlock *> Blocks, Attempt Try);
-  bool explains(Attempt Try) const { return !IsSilent && !Try.Fallbacks; }
+  Fate offloadInside(BasicBlock *Header, const Refusal &Why, Attempt Try);
+  const Remarks *remarksFor(Attempt Try) const {
+    return Try.Fallbacks ? nullptr : &Tell;
+  }
+  /// Whether the code is no fallback, and so worth further versions.
+  bool isPrimary(Attempt Try) const {
+    return !Try.Fallbacks && !Tell.areHeld();
+  }
   Fate replace(BasicBlock *Header, Unit &U, Attempt Try);
   void addOptional(BasicBlock *Header, Unit &U, const LoopCopy &Otherwise);
   BasicBlock *addGpuVersion(BasicBlock *Header);
@@ -92,13 +102,15 @@ private:
   Program &Whole;
   Stage Last;
   Remarks Tell;
-  bool IsSilent; ///< It is only called from fallback versions.
   DominatorTree Dominators;
   LoopInfo Loops;
   bool Stale = true;
   /// Refused loops, by header. Only the outermost loop of a serial nest is
   /// reported, so an entry is dropped when its parent loop is refused as well.
-  SmallVector<std::pair<BasicBlock *, Refusal>> Serial;
+  SmallVector<std::pair<BasicBlock *, Verdict>, 0> Serial;
+  LoopTimers Timers;
+  /// Calls of a library whose loops need no further remark.
+  SmallPtrSet<const DILocation *, 4> Explained;
 };
 
 } // namespace
@@ -160,8 +172,7 @@ Expected<Unit> FunctionOffloader::prepare(Loop &L, Attempt Try,
   if (Last == Stage::PrintKernels)
     outs() << *deviceModule(*U.How, H.F, U.Code);
   if (Last == Stage::All)
-    if (Error E = compileImages(*U.How, H.F, explains(Try) ? &Tell : nullptr)
-                      .moveInto(U.Code))
+    if (Error E = compileImages(*U.How, H.F, remarksFor(Try)).moveInto(U.Code))
       return E;
   return U;
 }
@@ -200,6 +211,7 @@ Fate FunctionOffloader::replace(BasicBlock *Header, Unit &U, Attempt Try) {
   const Plan &P = *U.How;
   std::optional<LoopCopy> Inner;
   InnerPolicy Policy;
+  LoopBorder Border(loopAt(Header));
   if (isWorthFallback(P, Try))
     Inner = copyLoop(loopAt(Header));
   UnitSite Site =
@@ -225,6 +237,7 @@ Fate FunctionOffloader::replace(BasicBlock *Header, Unit &U, Attempt Try) {
   }
   Site.Record = emitUnitEntry(*U.How, U.Code, Policy, H.RT, H.F);
   H.Units.push_back(Site);
+  Timers.addUnit(Border, Site.Record);
   U.Copy->release();
   return {true, false, !Site.IsShort};
 }
@@ -233,11 +246,13 @@ Fate FunctionOffloader::replace(BasicBlock *Header, Unit &U, Attempt Try) {
 /// and paced as if this were not there.
 void FunctionOffloader::addOptional(BasicBlock *Header, Unit &U,
                                     const LoopCopy &Otherwise) {
+  LoopBorder Border(loopAt(Header));
   UnitSite Site =
       dispatch(H, loopAt(Header), *U.Copy, Otherwise, hasScalarResults(*U.How));
   Site.IsShort = true;
   Site.Record = emitUnitEntry(*U.How, U.Code, {}, H.RT, H.F);
   H.Units.push_back(Site);
+  Timers.addUnit(Border, Site.Record);
   U.Copy->release();
   Stale = true;
 }
@@ -253,8 +268,9 @@ static bool wantsGpuVersion(const Loop &L, const Plan *Planned, Reason Why) {
       Size > MostInstructions)
     return false;
   if (!Planned)
-    return is_contained(
-        {Reason::Dependence, Reason::CarriedScalar, Reason::SerialPieces}, Why);
+    return is_contained({Reason::Dependence, Reason::PossibleDependence,
+                         Reason::CarriedScalar, Reason::SerialPieces},
+                        Why);
   const Kernel &K = *Planned->Kernels[0];
   // Substitution, rescheduled, takes launches for each row.
   if (Planned->Order.From == Schedule::Origin::Rescheduled &&
@@ -281,7 +297,7 @@ BasicBlock *FunctionOffloader::addGpuVersion(BasicBlock *Header) {
 
 void FunctionOffloader::addFusedVersions(ArrayRef<BasicBlock *> Headers,
                                          Attempt Try) {
-  if (Headers.size() < 2 || !explains(Try) || Last != Stage::All)
+  if (Headers.size() < 2 || !isPrimary(Try) || Last != Stage::All)
     return;
   SmallVector<SmallVector<BasicBlock *>, 0> Runs;
   {
@@ -313,7 +329,7 @@ Fate FunctionOffloader::offloadCalls(ArrayRef<BasicBlock *> Blocks,
   for (BasicBlock *Block : Blocks)
     for (Instruction &I : *Block) {
       auto *Call = dyn_cast<CallBase>(&I);
-      Fate One = Call ? Whole.Targets.prepare(*Call, !explains(Try)) : Fate();
+      Fate One = Call ? Whole.Targets.prepare(*Call, remarksFor(Try)) : Fate();
       if (One.HasUnit && Last == Stage::All)
         H.addPacedCall(*Call, Try.Fallbacks, !One.HasLongUnit);
       All |= One;
@@ -339,7 +355,6 @@ Fate FunctionOffloader::offload(BasicBlock *Header, Attempt Try) {
   // As a unit it would have only as many work items as the team has threads.
   if (isOverThreads(loopAt(Header)))
     return offloadChildren(Header, Try);
-  DebugLoc Where = loopAt(Header).getStartLoc();
   Expected<Unit> U = handleExpected(
       prepare(loopAt(Header), Try),
       [&] { return prepare(loopAt(Header), Try, /*SavesArguments=*/true); },
@@ -351,30 +366,46 @@ Fate FunctionOffloader::offload(BasicBlock *Header, Attempt Try) {
   std::optional<Refusal> Refused;
   if (!U)
     Refused = Refusal::from(U.takeError());
-  if (explains(Try) && H.S.Opts.wantsDevices() &&
+  if (isPrimary(Try) && H.S.Opts.wantsDevices() &&
       wantsGpuVersion(loopAt(Header), Refused ? nullptr : U->How.get(),
                       Refused ? Refused->Why : Reason()))
     Header = addGpuVersion(Header);
-  if (!Refused) {
-    if (explains(Try))
-      explainPlan(*U->How, loopAt(Header), Tell);
-    return Last == Stage::All ? replace(Header, *U, Try) : Fate{true, false};
-  }
+  if (Refused)
+    return offloadInside(Header, *Refused, Try);
+  // The loops of the parallel sort, and the library's that stand by for it, are
+  // one thing to the user.
+  DebugLoc Where = loopAt(Header).getStartLoc();
+  bool IsSort =
+      isInLibrary(Where) &&
+      (!Where.getCol() || Explained.contains(inUserCode(Where).get())) &&
+      StringRef(libraryCallName(Where)).ends_with("sort");
+  if (!Try.Fallbacks && !IsSort)
+    explainPlan(*U->How, loopAt(Header), Tell);
+  else if (!Try.Fallbacks && Explained.insert(inUserCode(Where).get()).second)
+    Tell.offloaded(Where, "offloaded", explainSort());
+  return Last == Stage::All ? replace(Header, *U, Try) : Fate{true, false};
+}
 
-  const Refusal &Why = *Refused;
+Fate FunctionOffloader::offloadInside(BasicBlock *Header, const Refusal &Why,
+                                      Attempt Try) {
+  Loop &L = loopAt(Header);
+  Verdict Refused(L, Why, steppingOf(L, Loops, Whole.Called));
   size_t Before = Serial.size();
-  bool WasShared = wasShared(loopAt(Header));
+  bool WasShared = wasShared(L);
   Fate Inside = offloadChildren(Header, Try);
   Inside.LosesThreads |= WasShared;
-  if (explains(Try))
-    Inside.HasUnit ? Tell.drives(Where, Why) : Tell.refused(Where, Why);
-  if (Inside.HasUnit) {
-    pace(Header, Why.tag(), Try);
-    return Inside;
+  Refused.conclude(Inside);
+  if (const DILocation *Call = Refused.libraryCall();
+      !Try.Fallbacks &&
+      (!Call || Inside.HasUnit || Explained.insert(Call).second))
+    Refused.tell(Tell);
+  if (!Inside.HasUnit) {
+    Serial.truncate(Before);
+    Serial.push_back({Header, Refused});
+  } else if (Last == Stage::All) {
+    Timers.addRefused(LoopBorder(loopAt(Header)), Refused.describe(H));
+    pace(Header, Refused.tag(), Try);
   }
-  Serial.truncate(Before);
-  Serial.push_back({Header, Why});
-  Inside.HasSerial = true;
   return Inside;
 }
 
@@ -389,50 +420,45 @@ Fate FunctionOffloader::run() {
       Outermost.push_back({L->getHeader(), Found.entersOf(L->getHeader())});
 
   Fate All;
-  SmallPtrSet<Instruction *, 4> Useful;
+  DenseMap<Instruction *, Fate> ByRegion;
   for (BasicBlock &Block : H.F) {
     Loop *Around = Loops.getLoopFor(&Block);
     if (!Found.contains(&Block) || (Around && Found.contains(*Around)))
       continue;
     Fate One = offloadCalls(&Block, {});
-    if (One.HasUnit && Useful.size() < Found.Enters.size())
-      for (Instruction *Enter : Found.entersOf(&Block))
-        Useful.insert(Enter);
+    if (One.HasUnit || One.Cause || One.Unseen)
+      for (Instruction *Enter :
+           Found.Enters.size() == 1
+               ? SmallVector<Instruction *, 1>{Found.Enters[0]}
+               : Found.entersOf(&Block))
+        ByRegion[Enter] |= One;
     All |= One;
   }
   addFusedVersions(to_vector(make_first_range(Outermost)), {});
   for (auto &[Header, Enters] : Outermost) {
     Fate One = offload(Header, {});
-    if (One.HasUnit)
-      Useful.insert(Enters.begin(), Enters.end());
+    for (Instruction *Enter : Enters)
+      ByRegion[Enter] |= One;
     All |= One;
   }
   if (Last != Stage::All)
     return All;
   for (Instruction *Enter : Found.Enters)
-    if (!Useful.contains(Enter) && !isVersion(H.F))
-      Tell.warning(Enter->getDebugLoc(),
-                   "nothing in this region could be offloaded; "
-                   "-Rpass-missed=offload says why");
-  for (auto &[Header, Why] : Serial) {
-    Loop &L = loopAt(Header);
-    IRBuilder<> B(
-        L.getLoopPreheader()
-            ? L.getLoopPreheader()->getTerminator()
-            : Dominators[Header]->getIDom()->getBlock()->getTerminator());
-    H.RT.call(B, "serial_loop",
-              {H.Frame, H.RT.site(L.getStartLoc(), H.F, Why.tag())});
-  }
+    if (!ByRegion[Enter].HasUnit && !isVersion(H.F))
+      explainIdleRegion(*Enter, ByRegion[Enter], H.S.Opts, Tell);
+  for (auto &[Header, Refused] : Serial)
+    Timers.addRefused(LoopBorder(loopAt(Header)), Refused.describe(H));
+  Timers.emit(H);
   markLastUnits(H);
-  insertCoherence(H, Whole.Targets, IsSilent ? nullptr : &Tell);
+  insertCoherence(H, Whole.Targets, &Tell);
   return All;
 }
 
 Program::Program(ArrayRef<Function *> Holders, SourceMap Sources, Session &S,
                  Runtime &RT, Stage Last)
     : S(S), RT(RT), Last(Last), Called(S, Holders, std::move(Sources)),
-      Targets(Called, S, [this](Function &Version, bool IsSilent) {
-        return FunctionOffloader(Version, *this, IsSilent).run();
+      Targets(Called, S, [this](Function &Version, HeldRemarks *Held) {
+        return FunctionOffloader(Version, *this, Held).run();
       }) {}
 
 /// Takes functions with markers through all stages up to Last.
@@ -458,7 +484,7 @@ static void offloadRegions(SmallVector<Function *> Holders, SourceMap Sources,
       if (Last == Stage::PrintRegions)
         Regions(*F).print(outs());
       else if (Last != Stage::Canonicalize)
-        FunctionOffloader(*F, Whole, /*IsSilent=*/false).run();
+        FunctionOffloader(*F, Whole).run();
   }
   for (Function &F : make_early_inc_range(M))
     if (F.isDeclaration() && F.use_empty() &&
@@ -499,6 +525,7 @@ PreservedAnalyses OffloadPass::run(Module &M, ModuleAnalysisManager &) {
   }
   if (!Holders.empty())
     offloadRegions(Holders, SourceMap(), S, RT, Last);
+  dropDeclaredVariables(M);
   return PreservedAnalyses::none();
 }
 
@@ -525,6 +552,7 @@ PreservedAnalyses OffloadLinkPass::run(Module &M,
       Units = S.Units;
     }
   }
+  dropDeclaredVariables(M);
   auto &Functions =
       Analyses.getResult<FunctionAnalysisManagerModuleProxy>(M).getManager();
   Functions.clear();

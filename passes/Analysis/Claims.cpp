@@ -48,6 +48,26 @@ static bool mayStoreEqualValues(Model &M, const Statement &Body,
          });
 }
 
+/// How many elements a store that every iteration makes can reach, if few:
+/// 256 in `last[byte[i]] = i`.
+static std::optional<uint64_t> fewTargets(Model &M, const Array &A) {
+  constexpr uint64_t Few = 1 << 16;
+  ScalarEvolution &SE = *M.U.Evolution;
+  for (unsigned Each : A.Accesses) {
+    const Access &Write = M.Accesses[Each];
+    if (!Write.Writes || Write.Table ||
+        !M.U.Dominators.dominates(Write.Inst->getParent(),
+                                  M.U.root().getLoopLatch()))
+      continue;
+    ConstantRange Offsets =
+        SE.getSignedRange(SE.getSCEV(accessOffset(*Write.Inst)));
+    APInt Span = Offsets.getSignedMax() - Offsets.getSignedMin();
+    if (Span.ult(Few * Write.Bytes))
+      return Span.getZExtValue() / Write.Bytes + 1;
+  }
+  return std::nullopt;
+}
+
 std::optional<Privatization> offload::asClaimed(Model &M, const Statement &Body,
                                                 unsigned Index) {
   const Array &A = M.Arrays[Index];
@@ -82,5 +102,12 @@ std::optional<Privatization> offload::asClaimed(Model &M, const Statement &Body,
       Result.FromSnapshot.empty() && mayStoreEqualValues(M, Body, A);
   if (Result.AllowsEqualStores) // A claim has room for two bytes of the value.
     Result.Granule = MinAlign(Result.Granule, 2);
+  else
+    Result.MostIterations = fewTargets(M, A);
+  if (const auto *Repeats = dyn_cast<SCEVConstant>(
+          M.U.Evolution->getBackedgeTakenCount(&M.U.root()));
+      Repeats && Result.MostIterations &&
+      Repeats->getAPInt().ugt(*Result.MostIterations))
+    return std::nullopt;
   return Result;
 }

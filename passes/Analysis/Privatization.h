@@ -60,6 +60,8 @@ struct Privatization {
   llvm::SmallVector<llvm::Instruction *, 1> Tests;
   /// Claimed: threads may write one element if they agree on its value.
   bool AllowsEqualStores = false;
+  /// Claimed: with more iterations than this, two are sure to meet.
+  std::optional<uint64_t> MostIterations;
   /// Accumulated.
   ReductionOp Combine = ReductionOp::Add;
   llvm::Type *Element = nullptr;

@@ -11,6 +11,7 @@
 #include "Mapping/Outline.h"
 #include "Schedule/IndexSetSplitting.h"
 #include "Schedule/Wavefront.h"
+#include "Scratch/ForwardSlice.h"
 #include "Scratch/Placeholders.h"
 #include "Support/Limits.h"
 #include "Support/Refusal.h"
@@ -102,6 +103,13 @@ double Candidate::score() const {
   return isUsable() ? Sum / Weights : 0;
 }
 
+/// For a nest in which no statement can run, on the paths that kernels take.
+static Error refuseEmpty(const Model &M) {
+  const std::string &Output = M.U.Speculated.OutputFunction;
+  return refuse(Output.empty() ? Reason::TooFewIterations : Reason::InputOutput,
+                nullptr, Output);
+}
+
 static Statements liveStatements(Model &M, Granularity Grain) {
   Statements Nest = splitIntoStatements(M, Grain);
   erase_if(Nest, [](const Statement &S) { return isEmpty(S.Domain); });
@@ -140,7 +148,7 @@ static Expected<Candidate> scheduleFreely(Model &M, const isl::set &Allowed,
   };
   Statements Nest = liveStatements(M, Granularity::Loops);
   if (Nest.empty())
-    return refuse(Reason::TooFewIterations);
+    return refuseEmpty(M);
   if (Nest.size() > limits::Statements)
     return refuse(Reason::TooComplex, nullptr, "statements in a nest");
   Candidate Written(M, InWrittenOrder(Nest));
@@ -279,21 +287,55 @@ static std::optional<isl::set> independentSizes(Model &M) {
   return std::nullopt;
 }
 
+/// Whether iterations meet in the array whatever the data is.
+static bool isCertainlyShared(Model &M, Statement Body, unsigned Index) {
+  // All iterations store to the same places.
+  SmallVector<PHINode *> Counters(
+      make_pointer_range(M.U.root().getHeader()->phis()));
+  ForwardSlice Moving(Counters, M.U.root(), M.U);
+  if (any_of(M.Arrays[Index].Accesses, [&](unsigned Each) {
+        const Access &A = M.Accesses[Each];
+        return A.Writes && !Moving.Data.contains(getPointerOperand(A.Inst));
+      }))
+    return true;
+  Statement Affine = Body;
+  erase_if(Affine.Accesses, [&](unsigned Each) {
+    return !all_of(M.Accesses[Each].Subscripts,
+                   [&](const Polynomial &P) { return M.Symbols->isExact(P); });
+  });
+  if (isEmpty(dependences(M, Affine, Index, /*ProvenOnly=*/true)))
+    return true; // See Privatization::MostIterations.
+  erase_if(Body.Accesses,
+           [&](unsigned Each) { return !M.Accesses[Each].Exact; });
+  return !isEmpty(dependences(M, Body, Index, /*ProvenOnly=*/true));
+}
+
+/// Names the array that matters: one that OFFLOAD_INDEPENDENT cannot help with,
+/// if there is any.
 static Error explainDependence(Model &M) {
   if (M.Isl.failed())
     return refuse(Reason::TooComplex, nullptr, "analysis time");
   Statement Body = *perfectBody(M, 1);
-  for (auto [Index, A] : enumerate(M.Arrays))
-    if (!isEmpty(dependences(M, Body, Index)) && !asPrivate(M, Body, Index) &&
-        !asAccumulated(M, Index) && !asMarked(M, Index))
-      return refuse(Reason::Dependence,
-                    M.Accesses[*find_if(A.Accesses,
-                                        [&](unsigned Each) {
-                                          return M.Accesses[Each].Writes;
-                                        })]
-                        .Inst,
-                    A.Name);
-  return refuse(Reason::TooFewIterations);
+  if (isEmpty(Body.Domain))
+    return refuseEmpty(M);
+  const Array *Blamed = nullptr;
+  bool IsCertain = false;
+  for (auto [Index, A] : enumerate(M.Arrays)) {
+    if (IsCertain || A.Temporary || isEmpty(dependences(M, Body, Index)) ||
+        asPrivate(M, Body, Index) || asAccumulated(M, Index) ||
+        asMarked(M, Index) || asClaimed(M, Body, Index))
+      continue;
+    IsCertain = isCertainlyShared(M, Body, Index);
+    if (IsCertain || !Blamed)
+      Blamed = &A;
+  }
+  if (!Blamed)
+    return refuse(Reason::TooComplex, nullptr, "analysis time");
+  auto Writes = [&](unsigned Each) { return M.Accesses[Each].Writes; };
+  return refuse(IsCertain || M.Isl.failed() ? Reason::Dependence
+                                            : Reason::PossibleDependence,
+                M.Accesses[*find_if(Blamed->Accesses, Writes)].Inst,
+                Blamed->Name);
 }
 
 bool offload::canSplitSums(Model &M) {
@@ -373,7 +415,8 @@ Error offload::chooseKernels(Plan &P) {
   };
   if (!NeedsWhole)
     TryFree(Always);
-  if (Why && Why->Why == Reason::TooFewIterations)
+  if (Why &&
+      is_contained({Reason::TooFewIterations, Reason::InputOutput}, Why->Why))
     return make_error<Refusal>(*Why);
   if (Free && !Free->hostDepth() && !Free->hasSerialLoops()) {
     adopt(P, std::move(*Free));

@@ -2,10 +2,12 @@
 
 #include "Model/Model.h"
 #include "Model/Alignment.h"
+#include "Scratch/Names.h"
 #include "Scratch/Placeholders.h"
 #include "Support/Limits.h"
 #include "Support/Refusal.h"
 #include "Support/Source.h"
+#include "Support/SourceText.h"
 
 using namespace llvm;
 using namespace offload;
@@ -31,15 +33,33 @@ static Error findArray(Model &M, Access &A,
   Added.Base = Table ? nullptr : Base;
   Added.Table = Table;
   Added.Temporary = isa<TemporaryCall>(Base);
-  Added.Name =
-      sourceName(*M.U.inCaller(Base),
-                 cast<Instruction>(getPointerOperand(A.Inst))->getDebugLoc(),
-                 [&](Value *V) { return M.U.inCaller(V); });
-  if (Added.Name.empty())
-    Added.Name = "array " + std::to_string(M.Arrays.size());
-  else if (Table && Added.Name == M.Arrays[*Table].Name)
-    Added.Name += "[]";
   return Error::success();
+}
+
+static void nameArrays(Model &M) {
+  for (auto [Index, A] : enumerate(M.Arrays)) {
+    SmallVector<Instruction *> Uses;
+    for (unsigned Each : A.Accesses)
+      Uses.push_back(M.Accesses[Each].Inst);
+    const Array *Table = A.Table ? &M.Arrays[*A.Table] : nullptr;
+    A.Name = arrayName(Table ? M.Accesses[Table->Accesses[0]].Inst : A.Base,
+                       Uses, M.U);
+    if (Table && (A.Name.empty() || A.Name == Table->Name))
+      A.Name = Table->Name + "[]";
+    // An algorithm starts with its first range.
+    if (const DebugLoc &Loop = M.U.Origin.Location;
+        A.Name.empty() && Index == 0 && isInLibrary(Loop))
+      A.Name = firstArgumentAt(*inUserCode(Loop));
+    if (!A.Name.empty())
+      continue;
+    DebugLoc Use = inUserCode(Uses[0]->getDebugLoc());
+    if (!M.U.Origin.Location)
+      A.Name = "array " + std::to_string(Index + 1);
+    else if (Use && Use.getLine())
+      A.Name = "the array at line " + std::to_string(Use.getLine());
+    else
+      A.Name = "a temporary array";
+  }
 }
 
 Error offload::findAccesses(Model &M) {
@@ -92,6 +112,7 @@ Expected<std::unique_ptr<Model>> Model::build(Scratch &U) {
       return E;
     M->Assumed = M->Blocks->discharge(M->Distrusted);
   } while (Doubts != M->Distrusted.size() && !M->Isl.failed());
+  nameArrays(*M);
 
   const Domains::LoopBounds &Outermost = M->Blocks->bounds(U.root());
   if (!M->Isl.failed() && (!Outermost.Counted || !Outermost.Bounded))

@@ -10,6 +10,7 @@
 #include "Region/Simplify.h"
 #include "Support/Limits.h"
 #include "Support/Source.h"
+#include "Support/Variables.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Analysis/AssumptionCache.h"
@@ -144,6 +145,7 @@ const CalleeBody *Callees::bodyOf(Function &F) {
     return Body.Code ? &Body : nullptr;
 
   Function *Copy = privateCopy(Source);
+  declareVariables(*Copy);
   addParallelSort(F, *Copy, [&](Function &Less) {
     const CalleeBody *Found = bodyOf(Less);
     return Found && Found->IsInlinable ? Found->Code : nullptr;

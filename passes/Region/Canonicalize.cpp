@@ -5,6 +5,7 @@
 #include "Region/Simplify.h"
 #include "Support/Limits.h"
 #include "Support/Remarks.h"
+#include "Support/Variables.h"
 #include "llvm/IR/InstIterator.h"
 
 using namespace llvm;
@@ -22,6 +23,7 @@ static bool isDestructor(const CallBase &Call) {
 bool offload::checkMarkers(Function &F, Session &S) {
   // The rest of an -O0 pipeline leaves the function alone in any case.
   F.removeFnAttr(Attribute::OptimizeNone);
+  declareVariables(F);
   simplifyForAnalysis(F, S);
   if (Regions(F).fault())
     S.Passes.threadJumps(F, limits::DesperateThreading);

@@ -6,6 +6,8 @@
 #include "Support/Compat.h"
 #include "Support/Limits.h"
 #include "Support/Refusal.h"
+#include "Support/Source.h"
+#include "Support/Variables.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/Transforms/Utils/Cloning.h"
@@ -133,8 +135,12 @@ static Function *copy(Loop &L, DominatorTree &HostDominators,
   SmallVector<Type *> Parameters{B.getPtrTy(), B.getPtrTy()}, Results;
   for (Value *V : Origin.LiveIns)
     Parameters.push_back(V->getType());
-  for (PHINode &Phi : L.getHeader()->phis())
+  for (PHINode &Phi : L.getHeader()->phis()) {
     Results.push_back(Phi.getType());
+    auto Names = variablesHolding(Phi, inUserCode(Origin.Location));
+    append_range(Names, variablesHolding(Phi, {}));
+    Origin.Variables.push_back(Names.empty() ? "" : Names[0]);
+  }
   Origin.ResultsType = StructType::get(C, Results);
   Function *F = Function::Create(
       FunctionType::get(B.getInt64Ty(), Parameters, false),

@@ -55,8 +55,8 @@ enum class CheckKind {
   Fatal,   ///< An assert, throw or exit.
   Output,  ///< A message, after which the program goes on.
   Ragged,  ///< Rows of different lengths.
-  Value,   ///< A value that the device code does not handle.
-  Assumed, ///< An unknown callee, a full stack, or a container that grows.
+  Value,   ///< A float that the device code does not handle.
+  Assumed, ///< Anything else, such as an unknown callee or a full stack.
 };
 
 /// In the nest: the unit fails, and the serial loop runs, unless this holds.

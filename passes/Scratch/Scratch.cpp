@@ -24,6 +24,19 @@ Function *Scratch::createHelper(FunctionType *Type, const Twine &Name) {
   return Helpers.emplace_back(Helper);
 }
 
+/// Says why the copy is no longer one loop.
+static Error explainLostLoop(const Scratch &U) {
+  // Without the paths that print, a loop may have no body left, or no end.
+  if (!U.Speculated.OutputFunction.empty())
+    return refuse(Reason::InputOutput, nullptr, U.Speculated.OutputFunction);
+  // LLVM moves a test in front of the loop if no iteration changes it.
+  bool Repeats = any_of(U.Loops, [&](const Loop *L) {
+    return L->getLoopID() ? L->getStartLoc() == U.Origin.Location
+                          : U.Loops.getTopLevelLoops().size() == 1;
+  });
+  return refuse(Repeats ? Reason::UnknownTripCount : Reason::TooFewIterations);
+}
+
 Error Scratch::simplify() {
   Function &Copy = function();
   Evolution.reset();
@@ -33,7 +46,7 @@ Error Scratch::simplify() {
   refresh();
   if (Loops.getTopLevelLoops().size() != 1 ||
       root().getLoopPreheader() != &prologue())
-    return refuse(Reason::TooFewIterations);
+    return explainLostLoop(*this);
   ReversePostOrderTraversal<Function *> Order(&Copy);
   if (containsIrreducibleCFG<BasicBlock *>(Order, Loops))
     return refuse(Reason::IrregularControlFlow);

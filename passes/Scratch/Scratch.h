@@ -27,8 +27,9 @@ namespace offload {
 
 /// How the copy is called in place of the original loop.
 struct LoopOrigin {
-  llvm::SmallVector<llvm::Value *> LiveIns; ///< The caller's values.
-  llvm::StructType *ResultsType = nullptr;  ///< A field for each header phi.
+  llvm::SmallVector<llvm::Value *> LiveIns;    ///< The caller's values.
+  llvm::StructType *ResultsType = nullptr;     ///< A field for each header phi.
+  llvm::SmallVector<std::string, 0> Variables; ///< Their names, if known.
   llvm::DebugLoc Location;
 };
 

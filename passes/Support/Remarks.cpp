@@ -2,27 +2,46 @@
 
 #include "Support/Remarks.h"
 #include "Support/Source.h"
+#include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/Function.h"
 
 using namespace llvm;
 using namespace offload;
 
+void Remarks::whenShown(std::function<void()> Show) const {
+  if (Held)
+    Held->push_back(std::move(Show));
+  else
+    Show();
+}
+
 template <class Remark>
 void Remarks::emit(const DebugLoc &Where, StringRef Tag,
                    const Twine &Message) const {
-  Remark R("offload", Tag, inUserCode(Where), &F.getEntryBlock());
-  F.getContext().diagnose(R << Message.str());
+  whenShown([&In = F, Where, Tag = Tag.str(), Text = Message.str()] {
+    Remark R("offload", Tag, inUserCode(Where), &In.getEntryBlock());
+    In.getContext().diagnose(R << Text);
+  });
 }
 
-/// What is wrong, and on which line if that is not the loop's own.
-static std::string explain(const DebugLoc &Loop, const Refusal &Why) {
-  DebugLoc Culprit = inUserCode(Why.Where), Start = inUserCode(Loop);
-  std::string Text = Why.message();
-  if (Culprit && Start && Culprit.getLine() &&
-      Culprit.getLine() != Start.getLine())
-    Text += " (line " + std::to_string(Culprit.getLine()) + ")";
-  return Text;
+DebugLoc offload::causeOf(const DebugLoc &Loop, const Refusal &Why) {
+  DebugLoc Cause = inUserCode(Why.Where), Start = inUserCode(Loop);
+  bool IsElsewhere = Cause && Start && Cause.getLine() &&
+                     (Cause.getLine() != Start.getLine() ||
+                      Cause->getFilename() != Start->getFilename());
+  return IsElsewhere ? Cause : DebugLoc();
+}
+
+/// A pass cannot give clang a note, so this is a remark that reads like one.
+template <class Remark>
+void Remarks::pointAtCause(const DebugLoc &Loop, const Refusal &Why) const {
+  if (DebugLoc Cause = causeOf(Loop, Why)) {
+    auto [File, Line] = sourceLine(Loop, F);
+    emit<Remark>(Cause, "cause",
+                 "note: this is what keeps the loop at " + File + ":" +
+                     Twine(Line) + " serial");
+  }
 }
 
 void Remarks::offloaded(const DebugLoc &Loop, StringRef Tag,
@@ -30,27 +49,28 @@ void Remarks::offloaded(const DebugLoc &Loop, StringRef Tag,
   emit<OptimizationRemark>(Loop, Tag, Message);
 }
 
-void Remarks::refused(const DebugLoc &Loop, const Refusal &Why) const {
-  emit<OptimizationRemarkMissed>(Loop, Why.tag(),
-                                 "loop stays serial: " + explain(Loop, Why) +
-                                     "; " + Why.fix());
+void Remarks::refused(const DebugLoc &Loop, const Refusal &Why,
+                      const Twine &Lead) const {
+  missed(Loop, Why.tag(), Lead + Why.message() + "; " + Why.fix());
+  pointAtCause<OptimizationRemarkMissed>(Loop, Why);
 }
 
 void Remarks::drives(const DebugLoc &Loop, const Refusal &Why) const {
   offloaded(Loop, "host-loop",
             "loop runs on the host and drives the offloaded loops inside it");
-  note(Loop, Why.tag(),
-       "loop is not offloaded as a whole: " + explain(Loop, Why));
+  note(Loop, Why.tag(), "loop is not offloaded as a whole: " + Why.message());
+  pointAtCause<OptimizationRemarkAnalysis>(Loop, Why);
+}
+
+void Remarks::missed(const DebugLoc &Where, StringRef Tag,
+                     const Twine &Message) const {
+  emit<OptimizationRemarkMissed>(Where, Tag, Message);
 }
 
 void Remarks::lacksTarget(const DebugLoc &Loop, StringRef Target,
                           const Twine &Why) const {
   emit<OptimizationRemarkMissed>(Loop, "missing-target",
                                  "loop has no " + Target + ": " + Why);
-}
-
-void Remarks::flushes(const DebugLoc &Call, const Twine &Message) const {
-  emit<OptimizationRemarkMissed>(Call, "flushing-call", Message);
 }
 
 void Remarks::note(const DebugLoc &Where, StringRef Tag,

@@ -72,7 +72,7 @@ static void expand(MemIntrinsic &Move, Scratch &U) {
             B.CreateSub(B.CreatePtrToInt(Move.getRawDest(), B.getInt64Ty()),
                         B.CreatePtrToInt(Copy->getRawSource(), B.getInt64Ty())),
             Bytes),
-        CheckKind::Value);
+        CheckKind::Assumed);
   Value *Count = B.CreateExactSDiv(Bytes, B.getInt64(Piece));
   BasicBlock *Before = Move.getParent();
   BasicBlock *After = Before->splitBasicBlock(&Move);

@@ -184,7 +184,7 @@ Expected<bool> offload::deferOutput(Scratch &U) {
       !all_of(Calls, [](CallInst *Call) { return canDefer(*Call); }))
     return false;
   U.Evolution.reset();
-  U.Speculated.OutputFunction = sourceName(*Calls[0]->getCalledFunction());
+  U.Speculated.OutputFunction = callName(*Calls[0]);
   U.Speculated.HasRarePaths = true; // The serial loop still makes the calls.
 
   IRBuilder<> B(F.getContext());

@@ -392,7 +392,7 @@ SmallVector<Arm> AccessResolver::armsByAddress(Instruction &Access) {
       Mask && !Arms.empty())
     CheckCall::create(
         B, B.CreateIsNull(B.CreateAnd(distance(Pointer, nullptr), Mask)),
-        CheckKind::Value);
+        CheckKind::Assumed);
   return Arms;
 }
 

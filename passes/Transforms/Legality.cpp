@@ -6,6 +6,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Region/Callees.h"
 #include "Region/KnownCalls.h"
 #include "Scratch/Placeholders.h"
 #include "Support/Math.h"
@@ -70,7 +71,14 @@ static bool isRecursive(const Function &Start) {
   return false;
 }
 
-static Error checkCall(CallBase &Call) {
+static bool readsInput(StringRef Name) {
+  return Name.ends_with("scanf") || Name.ends_with("getline") ||
+         is_contained({"fgetc", "fgets", "fread", "getc", "getchar", "read",
+                       "operator>>"},
+                      Name);
+}
+
+static Error checkCall(CallBase &Call, bool IsLinking = false) {
   if (Call.isInlineAsm())
     return refuse(Reason::UnsupportedOperation, &Call, "inline assembly");
   auto *Callee = dyn_cast<Function>(Call.getCalledOperand());
@@ -80,7 +88,7 @@ static Error checkCall(CallBase &Call) {
       is_contained(DeviceIntrinsics, Callee->getIntrinsicID()))
     return Error::success();
 
-  std::string Name = sourceName(*Callee);
+  std::string Name = callName(Call);
   if (Call.isVolatile())
     return refuse(Reason::VolatileOrAtomic, &Call);
   if (Callee->getIntrinsicID() == Intrinsic::stacksave)
@@ -95,21 +103,27 @@ static Error checkCall(CallBase &Call) {
   case CallKind::Random:
     return refuse(Reason::RandomNumbers, &Call,
                   Callee->arg_empty() || Callee->isDeclaration()
-                      ? Name + "()"
+                      ? sourceName(*Callee) + "()"
                       : "std::mt19937");
   case CallKind::Allocate:
   case CallKind::AllocateZeros:
   case CallKind::AllocateAligned:
   case CallKind::Reallocate:
-  case CallKind::Deallocate:
     return refuse(Reason::Allocation, &Call, Name);
+  case CallKind::Deallocate:
+    return refuse(Reason::Deallocation, &Call, Name);
   case CallKind::Output:
     return refuse(Reason::InputOutput, &Call, Name);
   default:
     break;
   }
+  if (isKnownByName(Call) || isStandardLibrary(*Callee) ||
+      isInLibrary(Call.getDebugLoc()))
+    return refuse(readsInput(Name) ? Reason::Input : Reason::LibraryCall, &Call,
+                  Name);
   if (Callee->isDeclaration())
-    return refuse(Reason::ExternalCall, &Call, Name);
+    return refuse(IsLinking ? Reason::UnlinkedCall : Reason::ExternalCall,
+                  &Call, Name);
   return refuse(isRecursive(*Callee) ? Reason::Recursion : Reason::NotInlined,
                 &Call, Name);
 }
@@ -136,9 +150,11 @@ static Error checkInstruction(Instruction &I, Scratch &U) {
   if (I.isAtomic() || I.isVolatile())
     return refuse(Reason::VolatileOrAtomic, &I);
   if (isa<AllocaInst>(I))
-    return refuse(Reason::Allocation, &I, "alloca");
-  if (isa<VAArgInst>(I) || I.isEHPad())
-    return refuse(Reason::UnsupportedOperation, &I, I.getOpcodeName());
+    return refuse(Reason::VariableArray, &I);
+  if (isa<VAArgInst>(I))
+    return refuse(Reason::UnsupportedOperation, &I, "va_arg");
+  if (I.isEHPad())
+    return refuse(Reason::IrregularControlFlow, &I);
   if (isa<ResultCall>(I))
     return Error::success();
   if (const char *Missing = missingType(I.getType()))
@@ -169,7 +185,7 @@ Expected<bool> offload::checkLegality(Scratch &U) {
   // Calls first: they are what the user can recognise.
   for (Instruction *I : Body)
     if (auto *Call = dyn_cast<CallBase>(I))
-      if (Error E = checkCall(*Call))
+      if (Error E = checkCall(*Call, U.S.Opts.IsLinking))
         return E;
   for (Instruction *I : Body)
     if (Error E = checkInstruction(*I, U))

@@ -145,7 +145,7 @@ static Value *lookUp(IRBuilder<> &B, StringRef Getter, Type *Entry,
                      Value *Character, Scratch &U) {
   Value *Index = B.CreateAdd(Character, B.getInt32(128));
   CheckCall::create(B, B.CreateICmpULT(Index, B.getInt32(384)),
-                    CheckKind::Value);
+                    CheckKind::Assumed);
   Value *Table = B.CreateLoad(B.getPtrTy(), tablePointer(Getter, U));
   return B.CreateLoad(Entry, B.CreateInBoundsGEP(Entry, Table, Character));
 }

@@ -46,6 +46,46 @@ static std::optional<CheckKind> rareKind(const Instruction &I) {
   return std::nullopt;
 }
 
+/// Whether the value is read from a place that moves with some loop.
+static bool dependsOnElements(Value *V) {
+  SetVector<std::pair<Value *, unsigned>>
+      Seen; // With whether it is an address.
+  Seen.insert({V, false});
+  for (size_t Next = 0; Next < Seen.size(); ++Next) {
+    auto [Source, IsAddress] = Seen[Next];
+    if (IsAddress && isa<PHINode>(Source))
+      return true;
+    if (auto *I = dyn_cast<Instruction>(Source))
+      for (Value *Operand : I->operands())
+        Seen.insert({Operand, IsAddress || isa<LoadInst>(I)});
+  }
+  return false;
+}
+
+/// The tests by which loops decide to go on, if those loops run in every
+/// iteration of the nest and as far as its sizes say. To take such a loop's
+/// body for rare would be to assume that it is empty:
+///
+///   for (y) for (x) fwrite(&pixel[y][x], ...);
+static SmallPtrSet<Instruction *, 8> usualLoopTests(Function &F) {
+  DominatorTree Dominators(F);
+  LoopInfo Loops(Dominators);
+  SmallPtrSet<Instruction *, 8> Tests;
+  SmallPtrSet<Loop *, 8> Usual;
+  for (Loop *L : Loops.getLoopsInPreorder()) {
+    Loop *Outer = L->getParentLoop();
+    if (Outer && (!Usual.contains(Outer) || !Outer->getLoopLatch() ||
+                  !Dominators.dominates(L->getHeader(), Outer->getLoopLatch())))
+      continue;
+    Usual.insert(L);
+    if (auto *Test = dyn_cast<BranchInst>(L->getHeader()->getTerminator());
+        Test && Test->isConditional() && L->isLoopExiting(L->getHeader()) &&
+        !dependsOnElements(Test->getCondition()))
+      Tests.insert(Test);
+  }
+  return Tests;
+}
+
 Expected<bool> offload::removeRarePaths(Scratch &U) {
   Function &F = U.function();
   for (BasicBlock &Block : F)
@@ -71,8 +111,11 @@ Expected<bool> offload::removeRarePaths(Scratch &U) {
 
   auto NameOf = [](Instruction *Cause) {
     auto *Call = dyn_cast<CallBase>(Cause);
-    return Call ? sourceName(*Call->getCalledFunction()) : "abort";
+    return Call ? callName(*Call) : "abort";
   };
+  SmallPtrSet<Instruction *, 8> LoopTests;
+  if (!Rare.empty())
+    LoopTests = usualLoopTests(F);
   IRBuilder<> B(F.getContext());
   for (BasicBlock *Block : reverse(Order)) {
     auto *Branch = dyn_cast<BranchInst>(Block->getTerminator());
@@ -83,7 +126,8 @@ Expected<bool> offload::removeRarePaths(Scratch &U) {
     if (!Cause)
       continue;
     // A message on every path is no exception: the only way on is to leave.
-    if (isa<ReturnInst>(Branch->getSuccessor(1 - Dropped)->getTerminator()) &&
+    if ((isa<ReturnInst>(Branch->getSuccessor(1 - Dropped)->getTerminator()) ||
+         LoopTests.contains(Branch)) &&
         rareKind(*Cause) == CheckKind::Output)
       return refuse(Reason::InputOutput, Cause, NameOf(Cause));
     CheckCall *Check = CheckCall::create(B, straighten(*Branch, Dropped, B),

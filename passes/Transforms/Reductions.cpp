@@ -14,9 +14,9 @@
 //===----------------------------------------------------------------------===//
 
 #include "Transforms/Reductions.h"
+#include "Scratch/Names.h"
 #include "Scratch/Placeholders.h"
 #include "Support/Refusal.h"
-#include "Support/Source.h"
 #include "Transforms/LinearRecurrences.h"
 #include "Transforms/Selections.h"
 #include "Transforms/Transforms.h"
@@ -136,23 +136,27 @@ static void narrowChoices(Scratch &U) {
 }
 
 static Error refuseCarried(Reason Why, PHINode &Phi, Scratch &U) {
+  std::optional<std::string> Variable = carriedName(Phi, U);
+  Value *Next = Phi.getIncomingValueForBlock(U.root().getLoopLatch());
   // It may stand for the array element that the last iteration stored.
-  if (isa<LoadInst>(Phi.getIncomingValueForBlock(&U.prologue())) &&
-      Why == Reason::CarriedScalar)
-    for (User *Use :
-         Phi.getIncomingValueForBlock(U.root().getLoopLatch())->users())
+  if (!Variable && Why == Reason::CarriedScalar)
+    for (User *Use : Next->users())
       if (auto *Store = dyn_cast<StoreInst>(Use)) {
-        std::string Name = sourceName(
-            *U.inCaller(accessBase(*Store)),
-            cast<Instruction>(Store->getPointerOperand())->getDebugLoc());
+        std::string Name = arrayName(accessBase(*Store), Store, U);
         return refuse(Reason::Dependence, Store,
                       Name.empty() ? "an array" : Name);
       }
+  std::string Name = Variable && !Variable->empty() ? *Variable : "a value";
+  auto HasLine = [](Instruction *I) {
+    return I && !isa<PHINode>(I) && I->getDebugLoc() &&
+           I->getDebugLoc().getLine();
+  };
+  if (HasLine(dyn_cast<Instruction>(Next)))
+    return refuse(Why, cast<Instruction>(Next), Name);
   for (Instruction *I : U.body())
-    if (is_contained(I->operands(), &Phi) && I->getDebugLoc() &&
-        I->getDebugLoc().getLine() && !isa<PHINode>(I))
-      return refuse(Why, I, "a variable");
-  return refuse(Why, nullptr, "a variable");
+    if (is_contained(I->operands(), &Phi) && HasLine(I))
+      return refuse(Why, I, Name);
+  return refuse(Why, nullptr, Name);
 }
 
 /// Decides which reductions are scans. A scan's steps are counted before any

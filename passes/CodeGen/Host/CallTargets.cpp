@@ -1,6 +1,7 @@
 //===- CallTargets.cpp - Send a region's calls to versions ----------------===//
 
 #include "CodeGen/Host/CallTargets.h"
+#include "CodeGen/Host/Verdicts.h"
 #include "Region/Instrumentation.h"
 #include "Region/KnownCalls.h"
 #include "Region/Markers.h"
@@ -8,11 +9,24 @@
 #include "Region/Regions.h"
 #include "Region/Versions.h"
 #include "Support/Limits.h"
+#include "Support/Source.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/CallPromotionUtils.h"
 
 using namespace llvm;
 using namespace offload;
+
+Fate &Fate::operator|=(const Fate &Other) {
+  HasUnit |= Other.HasUnit;
+  HasSerial |= Other.HasSerial;
+  HasLongUnit |= Other.HasLongUnit;
+  LosesThreads |= Other.LosesThreads;
+  if (Other.Cause && (!Cause || Other.Cause->Weight > Cause->Weight))
+    Cause = Other.Cause;
+  if (!Unseen)
+    Unseen = Other.Unseen;
+  return *this;
+}
 
 void CallTargets::build(Version &New, Function &Body, bool IsSilent) {
   New.Code = createVersion(Body);
@@ -21,7 +35,7 @@ void CallTargets::build(Version &New, Function &Body, bool IsSilent) {
   Regions Split(*New.Code);
   assert(!Split.fault() && "a version's markers do not pair");
   S.Passes.normalizeLoops(*New.Code);
-  New.Inside = Offload(*New.Code, IsSilent);
+  New.Inside = Offload(*New.Code, IsSilent ? &New.Held : nullptr);
 }
 
 const CallTargets::Version &CallTargets::versionOf(Function &F, bool IsSilent) {
@@ -84,10 +98,23 @@ CallTargets::versionsFor(CallBase &Call, bool IsSilent) {
   return Found;
 }
 
-Fate CallTargets::prepare(CallBase &Call, bool IsSilent) {
+Fate CallTargets::prepare(CallBase &Call, const Remarks *Tell) {
   Fate All;
-  for (const Version *Each : versionsFor(Call, IsSilent))
+  for (const Version *Each : versionsFor(Call, !Tell || Tell->areHeld())) {
     All |= Each->Inside;
+    if (Tell)
+      Tell->whenShown([Each] {
+        for (const auto &Show : std::exchange(Each->Held, {}))
+          Show();
+      });
+  }
+  if (const Function *Callee = Call.getCalledFunction();
+      Callee && Callee->isDeclaration() && !Callee->isIntrinsic() &&
+      markerKind(Call) == Marker::None && !Call.doesNotReturn() &&
+      !isKnownByName(Call) && !isInLibrary(Call.getDebugLoc()))
+    All.Unseen.emplace(S.Opts.IsLinking ? Reason::UnlinkedCall
+                                        : Reason::ExternalCall,
+                       Call.getDebugLoc(), callName(Call));
   return All;
 }
 

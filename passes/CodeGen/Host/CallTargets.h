@@ -11,8 +11,11 @@
 
 #include "CodeGen/Host/HostFunction.h"
 #include "Region/Callees.h"
+#include "Support/Remarks.h"
 
 namespace offload {
+
+struct SerialCause;
 
 /// What became of some code, and of the loops and calls in it.
 struct Fate {
@@ -21,26 +24,25 @@ struct Fate {
   bool HasLongUnit = false; ///< Not all of its units are UnitSite::IsShort.
   /// A loop that OpenMP would have shared among threads is not a unit.
   bool LosesThreads = false;
+  /// Of the serial nest that matters most.
+  std::shared_ptr<const SerialCause> Cause = nullptr;
+  /// A call of a function that may be the user's, and whose body is not there.
+  std::optional<Refusal> Unseen = std::nullopt;
 
-  Fate &operator|=(const Fate &Other) {
-    HasUnit |= Other.HasUnit;
-    HasSerial |= Other.HasSerial;
-    HasLongUnit |= Other.HasLongUnit;
-    LosesThreads |= Other.LosesThreads;
-    return *this;
-  }
+  Fate &operator|=(const Fate &Other);
 };
 
 class CallTargets {
 public:
-  /// Turns a version's loops into units. It gives no remarks if IsSilent.
-  using Offloader = std::function<Fate(llvm::Function &, bool IsSilent)>;
+  /// Turns a version's loops into units. Remarks go to Held, if that is given.
+  using Offloader = std::function<Fate(llvm::Function &, HeldRemarks *Held)>;
 
   CallTargets(Callees &Called, Session &S, Offloader Offload)
       : Called(Called), S(S), Offload(std::move(Offload)) {}
 
-  /// Builds the versions that the call may reach.
-  Fate prepare(llvm::CallBase &Call, bool IsSilent);
+  /// Builds the versions that the call may reach. Their remarks are shown with
+  /// those of Tell, which is null for a call in a fallback version.
+  Fate prepare(llvm::CallBase &Call, const Remarks *Tell);
 
   /// Makes the call go to those. Returns false if there are none. A call that
   /// may still reach other code stays, on a path of its own.
@@ -52,6 +54,7 @@ private:
     llvm::Function *Code = nullptr; ///< Null if it can have none.
     Fate Inside;
     bool DependsOnTeamSize = false;
+    mutable HeldRemarks Held; ///< While only fallback versions call it.
   };
 
   llvm::SmallVector<const Version *, 1> versionsFor(llvm::CallBase &Call,

@@ -84,7 +84,8 @@ static void addLoopsOf(BasicBlock *Block, LoopInfo &Loops, LoopSet &Set) {
 bool Instrumenter::isOurs(const CallBase &Call) const {
   Function *Callee = Call.getCalledFunction();
   return Callee && (H.UnitEntries.contains(Callee) || isVersion(*Callee) ||
-                    is_contained({"__offload_serial_loop", "__offload_pace",
+                    is_contained({"__offload_begin_loop", "__offload_end_loop",
+                                  "__offload_end_unit", "__offload_pace",
                                   "__offload_sample", "__offload_verify",
                                   "__offload_flush", "__offload_acquire",
                                   "__offload_replaces_team"},
@@ -340,7 +341,9 @@ void Instrumenter::redirectCalls() {
         !Call->hasFnAttr(Attribute::Cold) && !isDoomed(*Call->getParent()) &&
         Explained
             .insert({inUserCode(Call->getDebugLoc()).get(),
-                     Call->getCalledFunction()})
+                     isInLibrary(Call->getDebugLoc())
+                         ? nullptr
+                         : Call->getCalledFunction()})
             .second)
       explainFlush(*Call, H.S.Opts, *Tell);
 }

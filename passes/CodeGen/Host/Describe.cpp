@@ -1,6 +1,8 @@
 //===- Describe.cpp - The records that describe a unit to the runtime -----===//
 
 #include "CodeGen/Host/Unit.h"
+#include "Scratch/Names.h"
+#include "Scratch/Placeholders.h"
 #include "Support/Source.h"
 #include "llvm/IR/InstIterator.h"
 
@@ -167,6 +169,15 @@ static bool ignoresDenormals(const Function &F) {
          });
 }
 
+/// A variable in memory that the unit keeps in a register.
+static std::string nameOfWritten(Value *Address, Scratch &U) {
+  for (ResultCall *Result : placeholders<ResultCall>(U.function()))
+    if (Result->address() == Address)
+      if (std::string Name = resultName(*Result, U); !Name.empty())
+        return Name;
+  return "a result of the loop";
+}
+
 GlobalVariable *offload::describeUnit(Plan &P, const Images &Code,
                                       ArrayRef<HoistedAccess> HoistedAccesses,
                                       InnerPolicy Inner, Runtime &RT,
@@ -199,7 +210,7 @@ GlobalVariable *offload::describeUnit(Plan &P, const Images &Code,
                            [](const HoistedAccess &C) { return C.Written; });
   for (const HoistedAccess &C : HoistedAccesses)
     if (C.Written)
-      AddSpan(AddArray("a variable",
+      AddSpan(AddArray(nameOfWritten(C.Address, M.U),
                        {abi::ArrayCell | abi::ArrayRead | abi::ArrayWritten}),
               abi::SpanRead | abi::SpanWrite);
     else

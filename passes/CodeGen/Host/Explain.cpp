@@ -1,6 +1,7 @@
 //===- Explain.cpp - Put a plan into the user's terms ---------------------===//
 
 #include "CodeGen/Host/Explain.h"
+#include "Scratch/Names.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace llvm;
@@ -30,41 +31,106 @@ static std::string copies(const Plan &P) {
   return "copies in " + List(In) + "; copies out " + List(Out);
 }
 
+/// Such as "a running sum".
+static std::string kindOf(const Reduction &F) {
+  if (F.IsLinear)
+    return "a linear recurrence";
+  std::string Running = F.IsScan ? "a running " : "a ";
+  if (F.Improves)
+    return Running + (is_contained({CmpInst::FCMP_OLT, CmpInst::FCMP_OLE,
+                                    CmpInst::FCMP_ULT, CmpInst::FCMP_ULE,
+                                    CmpInst::ICMP_SLT, CmpInst::ICMP_SLE,
+                                    CmpInst::ICMP_ULT, CmpInst::ICMP_ULE},
+                                   *F.Improves)
+                          ? "minimum"
+                          : "maximum");
+  if (!F.Combine)
+    return F.IsScan ? "the latest value" : "the last value";
+  switch (*F.Combine) {
+  case ReductionOp::Add:
+  case ReductionOp::FAdd:
+    return Running + "sum";
+  case ReductionOp::Multiply:
+  case ReductionOp::FMultiply:
+    return Running + "product";
+  case ReductionOp::And:
+  case ReductionOp::Or:
+  case ReductionOp::Xor:
+    return Running + "combination of bits";
+  case ReductionOp::SMin:
+  case ReductionOp::UMin:
+  case ReductionOp::FMin:
+  case ReductionOp::Lesser:
+    return Running + "minimum";
+  case ReductionOp::SMax:
+  case ReductionOp::UMax:
+  case ReductionOp::FMax:
+  case ReductionOp::Greater:
+    return Running + "maximum";
+  }
+  llvm_unreachable("unknown reduction");
+}
+
+/// The names of the arrays that are shared in one of these ways.
+static std::string arraysThatAre(const Plan &P,
+                                 ArrayRef<enum Privatization::Kind> Kinds) {
+  SmallSetVector<StringRef, 8> Names;
+  for (auto [A, Priv] : zip(P.M.Arrays, P.Privatizations))
+    if (is_contained(Kinds, Priv.Kind))
+      Names.insert(A.Name);
+  return join(Names, ", ");
+}
+
 static SmallVector<std::string> techniques(const Plan &P) {
   SmallVector<std::string> Result;
+  auto Add = [&](const std::string &Text) {
+    if (!is_contained(Result, Text))
+      Result.push_back(Text);
+  };
   if (P.Order.From == Schedule::Origin::Wavefront)
-    Result.push_back("rescheduled as a wavefront of tiles");
+    Add("reordered into diagonals of tiles");
   else if (P.Order.From == Schedule::Origin::Split)
-    Result.push_back("split into phases");
+    Add("split into phases");
   else if (P.isRescheduled())
-    Result.push_back("rescheduled");
+    Add("reordered");
   if (any_of(P.Kernels, [](const Kernel *K) { return K->takesSizes(); }))
-    Result.push_back("tiled in shared memory");
+    Add("tiled in shared memory");
   if (P.Searches)
-    Result.push_back("a parallel search");
-  std::map<StringRef, size_t> Reductions;
-  for (const Reduction &F : P.M.Reductions)
-    ++Reductions[F.IsScan                  ? "scan"
-                 : F.Combine || F.Improves ? "reduction"
-                                           : "last value"];
-  for (auto [Kind, Count] : Reductions)
-    Result.push_back(counted(Count, Kind));
-  for (auto [A, Priv] : zip(P.M.Arrays, P.Privatizations)) {
-    if (Priv.Kind == Privatization::Private)
-      Result.push_back("a private copy of " + A.Name);
-    if (Priv.Kind == Privatization::Accumulated ||
-        Priv.Kind == Privatization::Marked)
-      Result.push_back("parallel updates of " + A.Name);
-    if (Priv.Kind == Privatization::Claimed)
-      Result.push_back(
-          "a run-time test that iterations use different elements of " +
-          A.Name);
+    Add("a parallel search");
+  for (const Reduction &F : P.M.Reductions) {
+    std::string Name = carriedName(*F.Phis[0], P.M.U).value_or("");
+    bool IsOverwritten = !F.Combine && !F.Improves;
+    if (!Name.empty())
+      Add(kindOf(F) + (IsOverwritten ? " of " : " in ") + Name);
+    else if (!IsOverwritten)
+      Add(kindOf(F));
   }
-  if (!isEmpty(P.Dependent))
-    Result.push_back(
-        "a run-time test that the sizes leave iterations independent");
+  if (std::string Names = arraysThatAre(P, Privatization::Private);
+      !Names.empty())
+    Add("a copy for each thread of " + Names);
+  if (std::string Names =
+          arraysThatAre(P, {Privatization::Accumulated, Privatization::Marked});
+      !Names.empty())
+    Add("parallel updates of " + Names);
   return Result;
 }
+
+/// What only the data or the sizes can show, without which the loop is serial.
+static std::string conditionOf(const Plan &P) {
+  std::string Claimed = arraysThatAre(P, Privatization::Claimed);
+  if (Claimed.empty())
+    return isEmpty(P.Dependent)
+               ? ""
+               : "its sizes and offsets leave the iterations independent";
+  std::string Text = "iterations use different elements of " + Claimed;
+  for (const Privatization &Priv : P.Privatizations)
+    if (Priv.MostIterations)
+      return Text + ", which no more than " + utostr(*Priv.MostIterations) +
+             " iterations can";
+  return Text;
+}
+
+static constexpr StringRef InOrder = "runs in order inside each thread";
 
 /// What the loop, which is in the scratch function, has turned into.
 static StringRef roleOf(const Plan &P, const Loop &L) {
@@ -79,9 +145,9 @@ static StringRef roleOf(const Plan &P, const Loop &L) {
       OnHost |= L.contains(S->Parent) && any_of(K.Host, Moves);
     }
   if (OnGrid)
-    return OnHost ? "runs in parallel, a wavefront or a step at a time"
+    return OnHost ? "runs in parallel, a diagonal or a step at a time"
                   : "runs in parallel";
-  return OnHost ? "drives the launches" : "runs inside each thread";
+  return OnHost ? "runs in order, and launches the loops inside it" : InOrder;
 }
 
 void offload::explainPlan(const Plan &P, const Loop &Original,
@@ -89,9 +155,13 @@ void offload::explainPlan(const Plan &P, const Loop &Original,
   Scratch &U = P.M.U;
   std::string Text = "loop offloaded as " + counted(P.Kernels.size(), "kernel");
   if (SmallVector<std::string> Used = techniques(P); !Used.empty())
-    Text += " (" + join(Used, ", ") + ")";
-  Tell.offloaded(Original.getStartLoc(), "offloaded",
-                 Text + ": it " + roleOf(P, U.root()) + "; " + copies(P));
+    Text += " (" + join(Used, "; ") + ")";
+  std::string Condition = conditionOf(P);
+  if (Condition.empty())
+    Text += (": it " + roleOf(P, U.root())).str();
+  else
+    Text += ": it is parallel only if a run-time test finds that " + Condition;
+  Tell.offloaded(Original.getStartLoc(), "offloaded", Text + "; " + copies(P));
 
   SmallVector<Loop *, 4> Copies = U.Loops.getLoopsInPreorder();
   SmallVector<const Loop *, 4> Nest = Original.getLoopsInPreorder();
@@ -101,8 +171,8 @@ void offload::explainPlan(const Plan &P, const Loop &Original,
     });
     Tell.offloaded(Inner->getStartLoc(), "inside-offloaded",
                    "loop offloaded with the one around it: it " +
-                       (Copy == Copies.end() ? "runs inside each thread"
-                                             : roleOf(P, **Copy)));
+                       (Copy == Copies.end() ? InOrder : roleOf(P, **Copy)) +
+                       (Condition.empty() ? "" : ", if that test passes"));
   }
   for (auto [A, Priv] : zip(P.M.Arrays, P.Privatizations))
     if (A.Checked && Priv.Kind != Privatization::Private)
@@ -125,6 +195,12 @@ std::string offload::explainGpuVersion(const Plan &P) {
            "what it overwrites";
   return "on a GPU this whole loop stays on the device if its inner loops have "
          "up to some thousands of iterations, so no scalar waits for the host";
+}
+
+std::string offload::explainSort() {
+  return "std::sort offloaded as a merge sort: it is parallel for 4,096 or "
+         "more "
+         "elements, unless two that differ compare equal";
 }
 
 std::string offload::explainFusion(const Plan &P) {

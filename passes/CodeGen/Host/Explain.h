@@ -18,6 +18,7 @@ bool runsInParallel(const Plan &P);
 
 /// What the plans for Goal::Gpu and Goal::Fusion add.
 std::string explainGpuVersion(const Plan &P);
+std::string explainSort();
 std::string explainFusion(const Plan &P);
 
 } // namespace offload

@@ -192,11 +192,11 @@ static std::string whyUnknown(CallBase &Call, const Options &Opts) {
   auto *Callee = dyn_cast<Function>(Call.getCalledOperand());
   if (!Callee)
     return "this call through a pointer, whose target is not known";
-  std::string Text = "this call of " + sourceName(*Callee);
-  if (!Callee->isDeclaration())
-    return Text + ", which is variadic, weak, instrumented, or a recursive "
-                  "part of the standard library";
-  if (Opts.IsLinking || isKnownByName(Call))
+  std::string Text = "this call of " + callName(Call);
+  bool IsLibrary = isKnownByName(Call) || isInLibrary(Call.getDebugLoc());
+  if (!Callee->isDeclaration() && !IsLibrary)
+    return Text + ", which is variadic, weak or instrumented";
+  if (Opts.IsLinking || IsLibrary)
     return Text + ", which may touch any memory";
   return Text + ", whose body is not in this file; if it is in another of "
                 "your files, compile and link with -flto";
@@ -204,6 +204,6 @@ static std::string whyUnknown(CallBase &Call, const Options &Opts) {
 
 void offload::explainFlush(CallBase &Call, const Options &Opts,
                            const Remarks &Tell) {
-  Tell.flushes(Call.getDebugLoc(),
-               "all data leaves the device before " + whyUnknown(Call, Opts));
+  Tell.missed(Call.getDebugLoc(), "flushing-call",
+              "all data leaves the device before " + whyUnknown(Call, Opts));
 }

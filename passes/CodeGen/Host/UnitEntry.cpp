@@ -3,8 +3,8 @@
 #include "CodeGen/Host/Guard.h"
 #include "CodeGen/Host/Prologue.h"
 #include "CodeGen/Host/Unit.h"
+#include "Scratch/Names.h"
 #include "Scratch/Placeholders.h"
-#include "Support/Source.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/Transforms/Utils/Local.h"
 
@@ -48,6 +48,7 @@ private:
   GlobalVariable *Unit = nullptr;
   SmallVector<HoistedAccess> HoistedAccesses;
   DenseMap<Value *, Value *> Frozen;
+  DenseMap<ResultCall *, std::string> ResultNames;
 };
 
 } // namespace
@@ -136,16 +137,15 @@ void EntryWriter::emitFinalValues(Value *Trips, Value *State, Value *Outcome) {
 /// Tells OFFLOAD_VERIFY what the device made of a scalar.
 void EntryWriter::expect(ResultCall &Result, Value *Work) {
   Value *Address = Result.address(), *V = Result.stored();
-  std::string Name;
-  if (Result.isPromoted())
-    Name = sourceName(*Address, Result.getDebugLoc());
+  std::string Name = ResultNames.lookup(&Result);
   bool Rounds = any_of(P.M.Reductions, [](const Reduction &Each) {
     return Each.Combine && rounds(*Each.Combine);
   });
   constexpr uint64_t InstructionsForTerm = 4;
   RT.call(B, "expect",
-          {Frame, RT.text(Name.empty() ? "a variable" : Name), Address,
-           toWord(B, B.CreateFreeze(V)), B.getInt64(elementKind(V->getType())),
+          {Frame, RT.text(Name.empty() ? "a result of the loop" : Name),
+           Address, toWord(B, B.CreateFreeze(V)),
+           B.getInt64(elementKind(V->getType())),
            Rounds ? B.CreateUDiv(Work, B.getInt64(InstructionsForTerm))
                   : B.getInt64(0)});
 }
@@ -201,6 +201,9 @@ void EntryWriter::refuseTraps() {
 }
 
 GlobalVariable *EntryWriter::run(const Images &Code) {
+  // The prologue's addresses and the caller's loop are still as they were.
+  for (ResultCall *Result : placeholders<ResultCall>(F))
+    ResultNames[Result] = resultName(*Result, U);
   for (HoistedAccessCall *C : placeholders<HoistedAccessCall>(F))
     HoistedAccesses.push_back({C->address(), C->bytes(), C->isWritten()});
   Unit = describeUnit(P, Code, HoistedAccesses, Inner, RT, Caller);

@@ -45,7 +45,7 @@ int main(void) {
     to[i] = i ? i - 1 : 0;
   enter_gpu();
   OFFLOAD_INDEPENDENT
-  // CHECK: structs.c:[[@LINE+1]]: {{.*}} a variable is {{[0-9]+}} on cuda:0 but
+  // CHECK: structs.c:[[@LINE+1]]: {{.*}} fresh is {{[0-9]+}} on cuda:0 but
   for (int i = 0; i < n; ++i) {
     fresh += seen[to[i]];
     seen[i] = 1;

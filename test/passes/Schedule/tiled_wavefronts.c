@@ -13,16 +13,16 @@
   }
 
 // clang-format off
-// CHECK: :[[#@LINE+1]]:{{.*}} a wavefront of tiles
+// CHECK: :[[#@LINE+1]]:{{.*}} diagonals of tiles
 NEST(square, FOR(i, 1, n) FOR(j, 1, m) a[i][j] += 3 * a[i - 1][j] ^ a[i][j - 1])
-// CHECK: :[[#@LINE+1]]:{{.*}} a wavefront of tiles
+// CHECK: :[[#@LINE+1]]:{{.*}} diagonals of tiles
 NEST(skewed, FOR(i, 1, n) FOR(j, 1, m - 1) a[i][j] += 3 * a[i - 1][j + 1] ^ a[i][j - 1])
-// CHECK: :[[#@LINE+1]]:{{.*}} a wavefront of tiles
+// CHECK: :[[#@LINE+1]]:{{.*}} diagonals of tiles
 NEST(backward, for (int i = n - 2; i >= 0; --i) FOR(j, i + 1, m) a[i][j] += 3 * a[i + 1][j] ^ a[i][j - 1])
-// CHECK: :[[#@LINE+1]]:{{.*}} a wavefront of tiles
+// CHECK: :[[#@LINE+1]]:{{.*}} diagonals of tiles
 NEST(withEdge, FOR(i, 1, n) { a[i][0] = i; FOR(j, 1, m) a[i][j] += 3 * a[i - 1][j] ^ a[i][j - 1]; })
 // Tiles would have to lean too far.
-// CHECK: :[[#@LINE+1]]:{{.*}} (rescheduled)
+// CHECK: :[[#@LINE+1]]:{{.*}} (reordered)
 NEST(steep, FOR(i, 1, n) FOR(j, 1, m - 5) a[i][j] += 3 * a[i - 1][j + 5] ^ a[i][j - 1])
 // clang-format on
 

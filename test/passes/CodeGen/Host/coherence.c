@@ -24,7 +24,7 @@ void calls(int n, int *a) {
 
 // A serial loop asks for its range once, before it starts.
 // CHECK-LABEL: define {{.*}}@serial
-// CHECK: @__offload_serial_loop
+// CHECK: @__offload_begin_loop
 // CHECK-NOT: @__offload_acquire_window
 // CHECK: @__offload_acquire(
 // CHECK-NOT: @__offload_acquire_window
