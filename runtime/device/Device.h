@@ -69,6 +69,8 @@ struct DeviceInfo {
   uint64_t Threads = 1;
   std::array<uint64_t, 3> MaxGroups = {1, 1, 1};
   std::array<uint64_t, 3> MaxGroupSide = {1, 1, 1};
+  /// The most that Grid::SharedBytes may be.
+  uint64_t MaxSharedBytes = 0;
   /// A round trip, and the rate of a copy. Measured for a remote device.
   double LinkSeconds = 10e-6;
   double LinkBytesPerSecond = 15e9;
@@ -118,6 +120,9 @@ struct Grid {
   /// many threads on each axis would do the same.
   bool CanBatch = false;
   bool IsGroupFixed = false; ///< Even then, Group must stay as it is.
+  /// If not zero, the kernel has one more parameter than it has Arguments,
+  /// which points to that much shared memory.
+  uint64_t SharedBytes = 0;
 };
 
 /// A point in a device's main queue. A default event stands for the queue's
@@ -215,6 +220,9 @@ public:
   /// null name gives an empty Function.
   const LoadedImage &load(uint64_t Key, std::string_view Image,
                           const std::vector<const char *> &Names);
+  /// The same for an image with many functions, of which few may be used.
+  Error loadFunction(uint64_t Key, std::string_view Image, const char *Name,
+                     Function &Result);
 
   virtual Error upload(Location To, const void *From, uint64_t Bytes) = 0;
   virtual Error download(void *To, Location From, uint64_t Bytes) = 0;
@@ -274,6 +282,7 @@ private:
   uint64_t Pooled = 0, InUse = 0, Peak = 0;
   std::mutex BuildMutex;
   std::map<uint64_t, LoadedImage> Images;
+  std::map<uint64_t, void *> Modules; ///< For loadFunction.
 };
 
 /// A command that was refused has had no effect, so it gets a second chance.

@@ -39,6 +39,15 @@ StartupScope::~StartupScope() {
   trace("startup", What, Device, Start);
 }
 
+void countCopy(Device &On, bool IsUpload, uint64_t Bytes, double Start) {
+  Meter &Totals = threadMeter();
+  (IsUpload ? Totals.BytesToDevice : Totals.BytesFromDevice) += Bytes;
+  (IsUpload ? On.BytesUploaded : On.BytesDownloaded) += Bytes;
+  Totals.TransferSeconds += now() - Start;
+  trace("copy", IsUpload ? "to device" : "from device", On.info().Name, Start,
+        Bytes);
+}
+
 template <typename Copy>
 static Error metered(Device &On, bool IsUpload, uint64_t Bytes, Copy Run) {
   // Copies between host buffers cross no bus.
@@ -46,12 +55,7 @@ static Error metered(Device &On, bool IsUpload, uint64_t Bytes, Copy Run) {
     return Run();
   double Start = now();
   OFFLOAD_TRY(withRetry(On, Run));
-  Meter &Totals = threadMeter();
-  (IsUpload ? Totals.BytesToDevice : Totals.BytesFromDevice) += Bytes;
-  (IsUpload ? On.BytesUploaded : On.BytesDownloaded) += Bytes;
-  Totals.TransferSeconds += now() - Start;
-  trace("copy", IsUpload ? "to device" : "from device", On.info().Name, Start,
-        Bytes);
+  countCopy(On, IsUpload, Bytes, Start);
   return {};
 }
 

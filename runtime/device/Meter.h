@@ -44,6 +44,9 @@ private:
   SignalKeeper Handlers;
 };
 
+/// Counts and traces a copy that began at \p Start and has just ended.
+void countCopy(Device &On, bool IsUpload, uint64_t Bytes, double Start);
+
 /// \name Copies that are counted, timed and traced
 /// @{
 Error upload(Device &On, Location To, const void *From, uint64_t Bytes);

@@ -121,7 +121,7 @@ private:
   const Driver &Cu;
   int Id;
   Handle Context, Stream;
-  Modules Code;
+  cu::Modules Code;
   StagingRing Ring;
   Batcher Kernels;
 

@@ -1,13 +1,25 @@
 //===- ClDevice.cpp - The OpenCL back end ---------------------------------===//
+//
+// In an ordered queue, PoCL's remote client sends a command only when the
+// server has answered the one before, which costs each launch a round trip. So
+// a remote device's queue is declared out of order. It stays in order all the
+// same: the client sends commands as they come, on one socket, and pocld runs
+// them as they arrive. Only uploads take another socket, and so wait for all
+// that is queued.
+//
+//===----------------------------------------------------------------------===//
 
 #include "backends/opencl/ClDevice.h"
 
+#include "backends/opencl/PoclCuda.h"
 #include "device/BinaryCache.h"
 #include "device/Devices.h"
 #include "device/Meter.h"
 #include "support/RangeSet.h"
 
 namespace offload::rt::cl {
+
+constexpr Uint Nvidia = 0x10de;
 
 /// The kernels of enum Builtin.
 constexpr std::string_view BuiltinSource = R"(
@@ -25,6 +37,13 @@ kernel void offload_blend(global uchar *to, global const uchar *from,
   for (ulong i = get_global_id(0); i < count; i += get_global_size(0))
     if (mask[i / 8] >> i % 8 & 1)
       to[offset + i] = from[i];
+}
+)";
+
+constexpr std::string_view FillSource = R"(
+kernel void offload_fill(global ulong *to, ulong first, ulong count, ulong word) {
+  for (ulong i = get_global_id(0); i < count; i += get_global_size(0))
+    to[first + i] = word;
 }
 )";
 
@@ -50,7 +69,8 @@ Error ClDevice::open(const Driver &Cl, Handle Platform, Handle Id,
   D->Context =
       Cl.CreateContext(Properties.data(), 1, &Id, nullptr, nullptr, &Code);
   OFFLOAD_TRY(check("clCreateContext", Code));
-  D->Queue = Cl.CreateCommandQueue(D->Context, Id, 0, &Code);
+  D->Queue = Cl.CreateCommandQueue(D->Context, Id,
+                                   Info.IsRemote ? QueueOutOfOrder : 0, &Code);
   if (Code)
     Cl.ReleaseContext(D->Context);
   OFFLOAD_TRY(check("clCreateCommandQueue", Code));
@@ -107,6 +127,30 @@ Error ClDevice::download(void *To, Location From, uint64_t Bytes) {
                                      nullptr));
 }
 
+Error ClDevice::startUpload(Location To, const void *From, uint64_t Bytes,
+                            Handle &Done) {
+  if (Outstanding)
+    OFFLOAD_TRY(finish());
+  return check("clEnqueueWriteBuffer",
+               Cl.EnqueueWriteBuffer(Queue, handleOf(To.Memory), false,
+                                     To.Offset, Bytes, From, 0, nullptr,
+                                     &Done));
+}
+
+Error ClDevice::startDownload(void *To, Location From, uint64_t Bytes,
+                              Handle &Done) {
+  return queued("clEnqueueReadBuffer",
+                Cl.EnqueueReadBuffer(Queue, handleOf(From.Memory), false,
+                                     From.Offset, Bytes, To, 0, nullptr,
+                                     &Done));
+}
+
+Error ClDevice::await(Handle Done) {
+  Int Code = Cl.WaitForEvents(1, &Done);
+  Cl.ReleaseEvent(Done);
+  return Code ? markLost(check("clWaitForEvents", Code)) : Error();
+}
+
 Error ClDevice::copy(Location To, Location From, uint64_t Bytes) {
   return queued("clEnqueueCopyBuffer",
                 Cl.EnqueueCopyBuffer(Queue, handleOf(From.Memory),
@@ -114,8 +158,27 @@ Error ClDevice::copy(Location To, Location From, uint64_t Bytes) {
                                      To.Offset, Bytes, 0, nullptr, nullptr));
 }
 
+Error ClDevice::fillWords(Location To, uint64_t Bytes, Word Pattern) {
+  if (Handle Module; !Fill.Handle) {
+    OFFLOAD_TRY(buildCached(FillSource, /*IsSpirv=*/false, Module));
+    OFFLOAD_TRY(findFunction(Module, "offload_fill", Fill));
+  }
+  uint64_t Count = Bytes / sizeof(Word);
+  Grid Shape;
+  Shape.Group[0] = std::min(Fill.MaxGroup, 256U);
+  Shape.Groups[0] = divideUp(std::min(Count, info().Threads), Shape.Group[0]);
+  return launch(Fill, Shape,
+                {To.Memory, To.Offset / sizeof(Word), Count, Pattern});
+}
+
 Error ClDevice::fill(Location To, uint64_t Bytes, Word Pattern) {
   size_t Period = (To.Offset | Bytes) % sizeof Pattern ? 1 : sizeof Pattern;
+  // PoCL's CUDA driver ends the server at a pattern of over four bytes.
+  if (info().IsRemote && Period > 4) {
+    if (uint32_t(Pattern) != Pattern >> 32)
+      return fillWords(To, Bytes, Pattern);
+    Period = 4;
+  }
   return queued("clEnqueueFillBuffer",
                 Cl.EnqueueFillBuffer(Queue, handleOf(To.Memory), &Pattern,
                                      Period, To.Offset, Bytes, 0, nullptr,
@@ -135,6 +198,10 @@ Error ClDevice::launch(const Function &Entry, const Grid &Shape,
     OFFLOAD_TRY(
         check("clSetKernelArg",
               Cl.SetKernelArg(Entry.Handle, I, sizeof(Word), &Values[I])));
+  if (Shape.SharedBytes)
+    OFFLOAD_TRY(
+        check("clSetKernelArg", Cl.SetKernelArg(Entry.Handle, Values.size(),
+                                                Shape.SharedBytes, nullptr)));
   Int Code =
       Cl.EnqueueNDRangeKernel(Queue, Entry.Handle, 3, nullptr, Global.data(),
                               Local.data(), 0, nullptr, nullptr);
@@ -148,9 +215,13 @@ Error ClDevice::allocateMemory(uint64_t Bytes, Word &Memory) {
       Cl.CreateBuffer(Context, MemReadWrite, Bytes, nullptr, &Code);
   OFFLOAD_TRY(check("clCreateBuffer", Code, Reason::OutOfMemory));
   // A driver may put off allocating until first use, when failing costs more.
-  if (Word Zero = 0; info().IsGpu) {
+  // PoCL's client also holds back a buffer's first command, which others must
+  // not overtake.
+  if (uint32_t Zero = 0; info().IsGpu || info().IsRemote) {
     Code = Cl.EnqueueFillBuffer(Queue, Created, &Zero, sizeof Zero, 0,
                                 sizeof Zero, 0, nullptr, nullptr);
+    if (!Code && info().IsRemote)
+      OFFLOAD_TRY(finish());
     if (Code)
       Cl.ReleaseMemObject(Created);
   }
@@ -232,6 +303,9 @@ Error ClDevice::buildCached(std::string_view Source, bool IsSpirv,
 }
 
 Error ClDevice::buildModule(std::string_view Spirv, void *&Module) {
+  // NVIDIA's own OpenCL takes no SPIR-V, so the driver is PoCL's.
+  if (Cl.ask<Uint>(Id, DeviceVendorId) == Nvidia)
+    return buildCached(adaptToPoclCuda(Spirv), /*IsSpirv=*/true, Module);
   return buildCached(Spirv, /*IsSpirv=*/true, Module);
 }
 

@@ -34,8 +34,19 @@ public:
   Error buildModule(std::string_view Spirv, void *&Module) override;
   Error findFunction(void *Module, const char *Name, Function &Result) override;
 
+  /// \name Copies that overlap each other
+  /// The host's memory is in use until await has been called with \p Done.
+  /// @{
+  Error startUpload(Location To, const void *From, uint64_t Bytes,
+                    Handle &Done);
+  Error startDownload(void *To, Location From, uint64_t Bytes, Handle &Done);
+  Error await(Handle Done);
+  /// @}
+
   /// A call that reaches a server, and that a running kernel does not hold up.
   Error ping();
+  /// False once a server has closed its connection.
+  bool isAvailable() const { return Cl.ask<Uint>(Id, DeviceAvailable); }
 
 private:
   ClDevice(const Driver &Cl, Handle Id, const DeviceInfo &Info)
@@ -43,6 +54,7 @@ private:
 
   Error waited(const char *Call, Int Code);
   Error queued(const char *Call, Int Code);
+  Error fillWords(Location To, uint64_t Bytes, Word Pattern);
   Error buildCached(std::string_view Source, bool IsSpirv, Handle &Module);
   Error build(Handle Module);
   void keepBinary(Handle Module, uint64_t Key);
@@ -59,6 +71,7 @@ private:
   std::once_flag BuiltinsOnce;
   Error BuiltinsStatus;
   std::array<Function, 2> Builtins;
+  Function Fill; ///< For a server. Only its driver thread uses this.
 };
 
 } // namespace offload::rt::cl

@@ -2,6 +2,7 @@
 
 #include "backends/opencl/Discovery.h"
 
+#include "backends/opencl/RemoteClient.h"
 #include "backends/opencl/RemoteDevice.h"
 #include "support/Text.h"
 
@@ -41,6 +42,7 @@ static DeviceInfo describe(const Driver &Cl, Handle Id) {
   Info.IsGpu = Cl.ask<Bits>(Id, DeviceType) & (TypeGpu | TypeAccelerator);
   Info.Memory = Cl.ask<uint64_t>(Id, DeviceMemory);
   Info.LargestBuffer = Cl.ask<uint64_t>(Id, DeviceMaxAllocation);
+  Info.MaxSharedBytes = Cl.ask<uint64_t>(Id, DeviceLocalMemory);
   Info.ComputeUnits = std::max(Cl.ask<Uint>(Id, DeviceComputeUnits), 1U);
   Info.Model = format("%s, %u compute units",
                       Cl.askText(Id, DeviceName).c_str(), Info.ComputeUnits);
@@ -74,8 +76,11 @@ void announceServers() {
     setenv(format("POCL_REMOTE%zu_PARAMETERS", Index++).c_str(), Server.c_str(),
            1);
   }
-  if (!Kinds.empty())
-    setenv("POCL_DEVICES", Kinds.c_str(), 1);
+  if (Kinds.empty())
+    return;
+  setenv("POCL_DEVICES", Kinds.c_str(), 1);
+  // To sort its platforms, the loader would connect before mendRemoteClient.
+  setenv("OCL_ICD_PLATFORM_SORT", "none", 1);
 }
 
 static std::string addressOfServer(const std::string &Server) {
@@ -143,6 +148,7 @@ static Error listAll(const Driver &Cl, std::vector<ListedDevice> &Listed) {
                              [&](Handle P) { return isPocl(Cl, P); });
     if (Pocl == Platforms.end())
       return {Reason::NoDevice, "OFFLOAD_REMOTE needs PoCL's remote driver"};
+    mendRemoteClient(*Pocl);
     // PoCL lists no device at all if it cannot reach one of them.
     std::vector<Handle> Ids = devicesOf(Cl, *Pocl);
     if (Ids.size() != Servers.size())

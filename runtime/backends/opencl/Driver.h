@@ -27,10 +27,12 @@ constexpr Int Success = 0, DeviceNotFound = -1, AllocationFailure = -4,
 constexpr Bits TypeGpu = 1 << 2, TypeAccelerator = 1 << 3, TypeAll = 0xffffffff;
 constexpr Bits FpDenormals = 1 << 0, FpRoundedDivideSqrt = 1 << 7;
 constexpr Bits MemReadWrite = 1 << 0;
+constexpr Bits QueueOutOfOrder = 1 << 0;
 
 enum Query : Uint {
   PlatformName = 0x0902,
   DeviceType = 0x1000,
+  DeviceVendorId = 0x1001,
   DeviceComputeUnits = 0x1002,
   DeviceMaxDimensions = 0x1003,
   DeviceMaxItemSizes = 0x1005,
@@ -39,6 +41,7 @@ enum Query : Uint {
   DeviceMaxParameterBytes = 0x1017,
   DeviceSingleFp = 0x101b,
   DeviceMemory = 0x101f,
+  DeviceLocalMemory = 0x1023,
   DeviceLittleEndian = 0x1026,
   DeviceAvailable = 0x1027,
   DeviceName = 0x102b,
@@ -54,7 +57,7 @@ enum Query : Uint {
   KernelGroupSize = 0x11b0,
 };
 
-// Commands end with a wait list and an event, which the runtime leaves null.
+// Commands end with a wait list and an event.
 #define OFFLOAD_CL_EVENTS Uint, const Handle *, Handle *
 
 #define OFFLOAD_CL_FUNCTIONS(X)                                                \
@@ -95,6 +98,8 @@ enum Query : Uint {
     OFFLOAD_CL_EVENTS)                                                         \
   X(Int, EnqueueFillBuffer, Handle, Handle, const void *, size_t, size_t,      \
     size_t, OFFLOAD_CL_EVENTS)                                                 \
+  X(Int, WaitForEvents, Uint, const Handle *)                                  \
+  X(Int, ReleaseEvent, Handle)                                                 \
   X(Int, Flush, Handle)                                                        \
   X(Int, Finish, Handle)
 

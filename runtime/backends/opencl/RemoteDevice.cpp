@@ -9,6 +9,7 @@
 
 #include <cmath>
 #include <cstring>
+#include <set>
 
 namespace offload::rt::cl {
 
@@ -34,10 +35,20 @@ Error withDeadline(const std::string &Servers, std::function<Error()> Call) {
 namespace {
 
 /// Each piece that arrives is a sign of life, so even a slow link shows some.
-constexpr uint64_t PieceBytes = 2 * MiB;
+/// Many are under way at once, so that the link never waits for an answer.
+constexpr uint64_t PieceBytes = MiB, PiecesInFlight = 16;
 constexpr uint64_t MostQueuedBytes = 32 * MiB;
 /// A server answers nothing else while it compiles.
 constexpr double BuildPatience = 6;
+
+/// Part of a copy, in memory that outlives a caller who has given up.
+struct Piece {
+  explicit Piece(uint64_t Bytes) : Bytes(Bytes), Data(new char[Bytes]) {}
+
+  uint64_t Bytes;
+  std::unique_ptr<char[]> Data; // NOLINT(*-avoid-c-arrays)
+  Handle Done = nullptr;
+};
 
 class RemoteDevice final : public Device {
 public:
@@ -121,6 +132,7 @@ private:
   }
 
   Error await(uint64_t Ticket, double Patience);
+  Error retire(const std::shared_ptr<Piece> &Sent);
   Error lose(const Error &Why) {
     return markLost(
         {Reason::DeviceError, info().Server + ": " + Why.message()});
@@ -128,6 +140,7 @@ private:
 
   std::unique_ptr<ClDevice> Inner;
   DriverThread &Commands, &Pings;
+  std::set<std::shared_ptr<Piece>> InFlight; ///< For the driver thread only.
   std::atomic<uint64_t> Queued = 0, Pinged = 0, Answered = 0;
 };
 
@@ -139,6 +152,9 @@ Error RemoteDevice::await(uint64_t Ticket, double Patience) {
   double Limit = settings().RemoteTimeout, LastSign = now();
   uint64_t Signs = Commands.done() + Answered;
   while (!Commands.await(Ticket, Limit / 8) && !isLost()) {
+    if (!Inner->isAvailable())
+      return lose(
+          {Reason::DeviceError, "the server has closed the connection"});
     if (uint64_t Now = Commands.done() + Answered;
         std::exchange(Signs, Now) != Now)
       LastSign = now();
@@ -151,25 +167,55 @@ Error RemoteDevice::await(uint64_t Ticket, double Patience) {
   return isLost() ? whyLost() : Error();
 }
 
+Error RemoteDevice::retire(const std::shared_ptr<Piece> &Sent) {
+  OFFLOAD_TRY(Inner->await(Sent->Done));
+  InFlight.erase(Sent);
+  return {};
+}
+
 Error RemoteDevice::upload(Location To, const void *From, uint64_t Bytes) {
-  for (uint64_t At = 0; At < Bytes; At += PieceBytes) {
-    auto Piece = std::make_shared<std::string>(
-        static_cast<const char *>(From) + At, std::min(PieceBytes, Bytes - At));
-    OFFLOAD_TRY(send(
-        [=] { return Inner->upload(To + At, Piece->data(), Piece->size()); },
-        Piece->size()));
+  std::deque<std::shared_ptr<Piece>> Window;
+  for (uint64_t At = 0; At < Bytes || !Window.empty();) {
+    if (At == Bytes || Window.size() == PiecesInFlight) {
+      OFFLOAD_TRY(
+          send([this, Oldest = Window.front()] { return retire(Oldest); }));
+      Window.pop_front();
+      continue;
+    }
+    auto Next =
+        Window.emplace_back(new Piece(std::min(PieceBytes, Bytes - At)));
+    std::memcpy(Next->Data.get(), static_cast<const char *>(From) + At,
+                Next->Bytes);
+    auto Start = [=] {
+      InFlight.insert(Next);
+      return Inner->startUpload(To + At, Next->Data.get(), Next->Bytes,
+                                Next->Done);
+    };
+    OFFLOAD_TRY(send(Start, Next->Bytes));
+    At += Next->Bytes;
   }
   return {};
 }
 
 Error RemoteDevice::download(void *To, Location From, uint64_t Bytes) {
-  for (uint64_t At = 0; At < Bytes; At += PieceBytes) {
-    std::string Piece;
-    OFFLOAD_TRY(ask(Piece, 1, [=](std::string &Out) {
-      Out.resize(std::min(PieceBytes, Bytes - At));
-      return Inner->download(Out.data(), From + At, Out.size());
-    }));
-    std::memcpy(static_cast<char *>(To) + At, Piece.data(), Piece.size());
+  std::deque<std::shared_ptr<Piece>> Window;
+  for (uint64_t Asked = 0, At = 0; At < Bytes; Window.pop_front()) {
+    for (; Asked < Bytes && Window.size() < PiecesInFlight;
+         Asked += Window.back()->Bytes) {
+      auto Next =
+          Window.emplace_back(new Piece(std::min(PieceBytes, Bytes - Asked)));
+      OFFLOAD_TRY(send([=] {
+        InFlight.insert(Next);
+        return Inner->startDownload(Next->Data.get(), From + Asked, Next->Bytes,
+                                    Next->Done);
+      }));
+    }
+    bool Nothing;
+    std::shared_ptr<Piece> Oldest = Window.front();
+    OFFLOAD_TRY(ask(Nothing, 1, [=](bool &) { return retire(Oldest); }));
+    std::memcpy(static_cast<char *>(To) + At, Oldest->Data.get(),
+                Oldest->Bytes);
+    At += Oldest->Bytes;
   }
   return {};
 }

@@ -38,7 +38,6 @@ def start_server(port):
     server = subprocess.Popen(
         ["pocld", "-a", "127.0.0.1", "-p", str(port)],
         env={**os.environ, "POCL_CPU_MAX_CU_COUNT": "1"},
-        preexec_fn=lambda: os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0)),
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
     )

@@ -1,6 +1,5 @@
 // A server that is busy for longer than the timeout is not taken for dead.
 // REQUIRES: opencl, pocld, netns
-// ALLOW_RETRIES: 2
 // RUN: %offload-cc -O2 %s -o %t
 // RUN: %with-servers env OFFLOAD_DEVICE=opencl OFFLOAD_REQUIRE=1 \
 // RUN:   OFFLOAD_REMOTE_TIMEOUT=2 OFFLOAD_REPORT=%t.json %t

@@ -203,6 +203,9 @@ int clEnqueueFillBuffer(Handle, Handle To, const void *Pattern, size_t Period,
             {static_cast<const char *>(Pattern), Period});
   return 0;
 }
+// Only a remote device makes events.
+int clWaitForEvents(Uint, const Handle *) { std::abort(); }
+int clReleaseEvent(Handle) { std::abort(); }
 int clFlush(Handle) {
   CL_CALL;
   return 0;

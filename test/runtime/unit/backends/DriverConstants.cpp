@@ -1,7 +1,7 @@
 //===- DriverConstants.cpp - Our declarations against the vendors' --------===//
 
-#include "backends/cuda/Driver.h"
 #include "backends/opencl/Driver.h"
+#include "cudart/NativeDriver.h"
 
 #define SAME(Ours, Theirs) static_assert(int64_t(Ours) == int64_t(Theirs))
 
@@ -28,7 +28,10 @@ SAME(TypeAll, CL_DEVICE_TYPE_ALL);
 SAME(FpDenormals, CL_FP_DENORM);
 SAME(FpRoundedDivideSqrt, CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT);
 SAME(MemReadWrite, CL_MEM_READ_WRITE);
+SAME(QueueOutOfOrder, CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+SAME(DeviceLocalMemory, CL_DEVICE_LOCAL_MEM_SIZE);
 SAME(PlatformName, CL_PLATFORM_NAME);
+SAME(DeviceVendorId, CL_DEVICE_VENDOR_ID);
 SAME(DeviceType, CL_DEVICE_TYPE);
 SAME(DeviceComputeUnits, CL_DEVICE_MAX_COMPUTE_UNITS);
 SAME(DeviceMaxDimensions, CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS);
@@ -60,9 +63,23 @@ namespace offload::rt::cu {
 #define SPELLING(Symbol) #Symbol
 #define EXPANSION(Macro) SPELLING(Macro)
 #define CHECK_CU(Name, Version, ...)                                           \
-  ALIKE(Driver::Name, cu##Name)                                                \
+  ALIKE(NativeDriver::Name, cu##Name)                                          \
   static_assert(std::string_view(EXPANSION(cu##Name)) == "cu" #Name Version);
 OFFLOAD_CU_FUNCTIONS(CHECK_CU)
+OFFLOAD_CU_SOURCE_FUNCTIONS(CHECK_CU)
+SAME(FunctionSharedBytes, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES);
+SAME(FunctionConstantBytes, CU_FUNC_ATTRIBUTE_CONST_SIZE_BYTES);
+SAME(FunctionLocalBytes, CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES);
+SAME(FunctionRegisters, CU_FUNC_ATTRIBUTE_NUM_REGS);
+SAME(FunctionMaxDynamicBytes, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES);
+SAME(OnHost, CU_MEMORYTYPE_HOST);
+SAME(OnDevice, CU_MEMORYTYPE_DEVICE);
+SAME(PortableAndMapped, CU_MEMHOSTALLOC_PORTABLE | CU_MEMHOSTALLOC_DEVICEMAP);
+SAME(PortableAndMapped,
+     CU_MEMHOSTREGISTER_PORTABLE | CU_MEMHOSTREGISTER_DEVICEMAP);
+SAME(AttachGlobal, CU_MEM_ATTACH_GLOBAL);
+SAME(sizeof(Copy2D), sizeof(CUDA_MEMCPY2D));
+SAME(offsetof(Copy2D, To.Device), offsetof(CUDA_MEMCPY2D, dstDevice));
 SAME(OutOfMemory, CUDA_ERROR_OUT_OF_MEMORY);
 ALIKE(Driver::EventElapsedTime, cuEventElapsedTime)
 SAME(NoDevice, CUDA_ERROR_NO_DEVICE);
