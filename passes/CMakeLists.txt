@@ -10,6 +10,7 @@ find_program(OFFLOAD_SPIRV_TRANSLATOR llvm-spirv-${LLVM_VERSION_MAJOR}
   DOC "Writes SPIR-V where LLVM's own back end is too young")
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER sources EXCLUDE REGEX "/Cuda/[^/]*$")
 add_library(offload_plugin MODULE ${sources})
 set_target_properties(offload_plugin PROPERTIES
   PREFIX "" OUTPUT_NAME offload
@@ -45,3 +46,5 @@ set_target_properties(offload-codegen PROPERTIES
 target_include_directories(offload-codegen SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
 target_link_libraries(offload-codegen PRIVATE LLVM ${CMAKE_DL_LIBS})
 add_dependencies(offload_plugin offload-codegen)
+
+add_subdirectory(Cuda)

@@ -58,6 +58,11 @@ if Path("/usr/local/cuda/nvvm/libdevice/libdevice.10.bc").exists():
     features.add("libdevice")
 if vendors.is_dir():
     features.add("opencl")
+if (
+    "libdevice" in features
+    and Path(config.opencl_prefix, "lib/pocl/libpocl-devices-cuda.so").exists()
+):
+    features.add("pocl-cuda")
 gpusim = Path(lit_config.params.get("gpusim", simulator.library_in(build))).resolve()
 if gpusim.is_file():
     features |= {"cuda", "gpusim"}

@@ -20,6 +20,10 @@ llvm::Expected<std::string> emitSpirv(llvm::Module &Kernels,
                                       const Options &Opts);
 /// @}
 
+/// Links in the __nv_ functions that the module calls, and makes all but its
+/// kernels internal.
+llvm::Error linkLibdevice(llvm::Module &M, const Options &Opts);
+
 /// Widens arithmetic on integers such as i24, which structs and bit-fields
 /// give.
 void widenOddIntegers(llvm::Function &F);

@@ -115,7 +115,7 @@ static Value *answerReflect(IRBuilder<> &B, CallInst &Call) {
   return Question == "__CUDA_FTZ" ? B.getInt32(0) : nullptr;
 }
 
-static Error linkLibdevice(Module &M, const Options &Opts) {
+Error offload::linkLibdevice(Module &M, const Options &Opts) {
   auto Needed =
       find_if(M, [](Function &F) { return F.getName().starts_with("__nv_"); });
   if (Needed == M.end())

@@ -7,6 +7,13 @@ foreach(part IN LISTS report_parts ITEMS ${PROJECT_SOURCE_DIR}/runtime/report/Ad
   configure_file(${part} ${PROJECT_BINARY_DIR}/share/offload/offload_report/${name} COPYONLY)
 endforeach()
 
+foreach(name offload-nvcc offload-serve)
+  configure_file(${name}.in ${PROJECT_BINARY_DIR}/bin/${name} @ONLY)
+  if(PROJECT_IS_TOP_LEVEL)
+    install(PROGRAMS ${PROJECT_BINARY_DIR}/bin/${name} DESTINATION bin COMPONENT offload)
+  endif()
+endforeach()
+
 function(add_wrapper name driver_mode)
   configure_file(offload-cc.in ${PROJECT_BINARY_DIR}/bin/${name} @ONLY)
 endfunction()
