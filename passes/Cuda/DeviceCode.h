@@ -33,7 +33,7 @@ struct DeviceOptions : Options {
 
 /// An abi::Kernel that owns its text.
 struct KernelInfo {
-  std::string Name, Entry, Title, File, Refusal;
+  std::string Name, Entry, Title, File, Spirv, Refusal;
   uint64_t Line = 0, MaxThreads = 0;
   std::vector<uint64_t> Parameters;
   uint64_t SharedBytes = 0, PrivateBytes = 0, Flags = 0;
@@ -61,7 +61,7 @@ private:
 struct BundleInfo {
   std::vector<KernelInfo> Kernels;
   std::vector<VariableInfo> Variables;
-  std::string Ptx, Spirv;
+  std::string Ptx;
   DataSegment Data;
 
   std::string serialize() const;

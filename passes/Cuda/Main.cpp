@@ -206,11 +206,11 @@ static Error saveImages(const Module &M, const BundleInfo &Info,
     return createFileError(Folder, Code);
   std::string Stem =
       (Folder + "/" + sys::path::stem(M.getSourceFileName())).str();
-  if (Error E =
-          Info.Ptx.empty() ? Error::success() : save(Stem + ".ptx", Info.Ptx))
-    return E;
-  return Info.Spirv.empty() ? Error::success()
-                            : save(Stem + ".spv", Info.Spirv);
+  for (const KernelInfo &K : Info.Kernels)
+    if (!K.Spirv.empty())
+      if (Error E = save(Stem + "." + K.Entry + ".spv", K.Spirv))
+        return E;
+  return Info.Ptx.empty() ? Error::success() : save(Stem + ".ptx", Info.Ptx);
 }
 
 int main(int Count, char **Arguments) {

@@ -16,7 +16,10 @@
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Verifier.h"
-#include "llvm/Transforms/Utils/Local.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Transforms/Utils/Cloning.h"
+#include <sys/wait.h>
+#include <unistd.h>
 
 using namespace llvm;
 using namespace offload;
@@ -339,6 +342,35 @@ static Error flatten(Module &M, const DeviceOptions &Opts) {
   return Error::success();
 }
 
+/// The SPIR-V of a module with only this kernel. The back end keeps state from
+/// one module to the next, so it runs in a child process.
+static Expected<std::string> emitAlone(Function &Kernel, const Options &Opts) {
+  std::array<int, 2> Pipe = {};
+  pid_t Child = pipe(Pipe.data()) ? -1 : fork();
+  if (Child < 0)
+    return errorCodeToError(errnoAsErrorCode());
+  if (!Child) {
+    ValueToValueMapTy Copies;
+    std::unique_ptr<Module> Alone =
+        CloneModule(*Kernel.getParent(), Copies,
+                    [&](const GlobalValue *G) { return G == &Kernel; });
+    std::string Text;
+    Error E = emitSpirv(*Alone, Opts).moveInto(Text);
+    bool Failed = bool(E);
+    raw_fd_ostream(Pipe[1], /*shouldClose=*/true)
+        << (Failed ? toString(std::move(E)) : Text);
+    _exit(Failed);
+  }
+  close(Pipe[1]);
+  SmallString<0> Text;
+  consumeError(sys::fs::readNativeFileToEOF(Pipe[0], Text));
+  close(Pipe[0]);
+  if (int Status = 0; waitpid(Child, &Status, 0) < 0 || Status)
+    return createStringError(Text.empty() ? "the back end crashed"
+                                          : Text.str());
+  return Text.str().str();
+}
+
 Error cuda::compilePortable(Module &M, const DeviceOptions &Opts,
                             BundleInfo &Result) {
   for (const KernelInfo &K : Result.Kernels)
@@ -382,7 +414,11 @@ Error cuda::compilePortable(Module &M, const DeviceOptions &Opts,
     Note.eraseFromParent();
   if (verifyModule(M, &errs()))
     report_fatal_error("the kernels for OpenCL are malformed");
-  if (none_of(M, isKernel))
-    return Error::success();
-  return emitSpirv(M, Opts).moveInto(Result.Spirv);
+  ForEachKernel([&](Function &F, KernelInfo &K) {
+    if (Error E = emitAlone(F, Opts).moveInto(K.Spirv))
+      K.Refusal = K.File + ":" + utostr(K.Line) +
+                  ": no SPIR-V could be written (" + toString(std::move(E)) +
+                  ")";
+  });
+  return Error::success();
 }

@@ -45,8 +45,10 @@ struct Kernel {
   Word Line;
   Word MaxThreads; ///< From __launch_bounds__, or zero.
 
-  /// Why the SPIR-V lacks it, with the file and line. The rest is for SPIR-V.
-  Slice Refusal;
+  /// A module of its own, since a driver compiles all of one. The rest is for
+  /// that.
+  Slice Spirv;
+  Slice Refusal; ///< Why there is none, with the file and line.
   /// A Word for each parameter: its size. Each starts on a word of its own.
   Slice Parameters;
   Word SharedBytes, PrivateBytes;
@@ -61,7 +63,7 @@ struct Variable {
 
 struct Bundle {
   Word Version;
-  Slice Ptx, Spirv;
+  Slice Ptx;
   Slice Kernels, Variables;
   /// For SPIR-V: the first bytes of its variables and constants. Zeros follow,
   /// up to DataBytes.

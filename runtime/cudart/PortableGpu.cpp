@@ -333,7 +333,7 @@ Error PortableGpu::placeData(const Module &Home, Word &Address) {
     return {};
   }
   const image::Bundle &Bundle = Home.Bundle;
-  if (!Bundle.Spirv.Size && !Bundle.DataBytes)
+  if (Bundle.Variables.Size && !Bundle.DataBytes)
     return {Reason::NoImage,
             "this program's kernels were compiled without SPIR-V"};
   OFFLOAD_TRY(Memory->allocate(Bundle.DataBytes, false, Address));
@@ -361,14 +361,16 @@ const Function &PortableGpu::entryOf(const Symbol &Kernel) {
   if (Kernel.Kernel->Refusal.Size)
     die({Reason::UnsupportedDevice,
          std::string(Home.text(Kernel.Kernel->Refusal))});
-  if (!Home.Bundle.Spirv.Size)
+  if (!Kernel.Kernel->Spirv.Size)
     die({Reason::NoImage,
          "this program's kernels were compiled without SPIR-V"});
-  if (Error Failed =
-          device().loadFunction(Home.Key, Home.text(Home.Bundle.Spirv),
-                                Home.text(Kernel.Kernel->Entry).data(), Entry))
-    refuse(Kernel, Failed.message());
-  return Entry;
+  std::string_view Name = Home.text(Kernel.Kernel->Entry);
+  const LoadedImage &Loaded =
+      device().load(Hasher().add(Home.Key).add(Name).value(),
+                    Home.text(Kernel.Kernel->Spirv), {Name.data()});
+  if (Loaded.Status)
+    refuse(Kernel, Loaded.Status.message());
+  return Entry = Loaded.Functions[0];
 }
 
 uint64_t PortableGpu::mostDynamicBytes(const Symbol &Kernel) {

@@ -149,17 +149,6 @@ const LoadedImage &Device::load(uint64_t Key, std::string_view Image,
   return It->second;
 }
 
-Error Device::loadFunction(uint64_t Key, std::string_view Image,
-                           const char *Name, Function &Result) {
-  std::scoped_lock Lock(BuildMutex);
-  StartupScope Starting("build", Info.Name);
-  if (void *Built; !Modules.count(Key)) {
-    OFFLOAD_TRY(buildModule(Image, Built));
-    Modules[Key] = Built;
-  }
-  return findFunction(Modules[Key], Name, Result);
-}
-
 //===----------------------------------------------------------------------===//
 // For back ends with no staging memory, copy queues or events
 //===----------------------------------------------------------------------===//

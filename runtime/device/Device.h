@@ -220,9 +220,6 @@ public:
   /// null name gives an empty Function.
   const LoadedImage &load(uint64_t Key, std::string_view Image,
                           const std::vector<const char *> &Names);
-  /// The same for an image with many functions, of which few may be used.
-  Error loadFunction(uint64_t Key, std::string_view Image, const char *Name,
-                     Function &Result);
 
   virtual Error upload(Location To, const void *From, uint64_t Bytes) = 0;
   virtual Error download(void *To, Location From, uint64_t Bytes) = 0;
@@ -282,7 +279,6 @@ private:
   uint64_t Pooled = 0, InUse = 0, Peak = 0;
   std::mutex BuildMutex;
   std::map<uint64_t, LoadedImage> Images;
-  std::map<uint64_t, void *> Modules; ///< For loadFunction.
 };
 
 /// A command that was refused has had no effect, so it gets a second chance.

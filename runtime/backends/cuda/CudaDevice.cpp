@@ -121,7 +121,7 @@ private:
   const Driver &Cu;
   int Id;
   Handle Context, Stream;
-  cu::Modules Code;
+  Modules Code;
   StagingRing Ring;
   Batcher Kernels;
 
