@@ -23,6 +23,28 @@ static bool isFixedBy(const Statement &S, const DimensionRef &Dim,
                                           .is_true();
 }
 
+/// Whether the points' innermost loops walk along more rows than down columns,
+/// as that of `y[i] += a[i][j] * x[j]` does.
+static bool walksRows(const Model &M, const Kernel &K,
+                      const Dimension &Fastest) {
+  int Balance = 0;
+  for (const auto &[S, Loops] : K.Loops) {
+    if (Loops.empty())
+      continue;
+    std::optional<unsigned> Across = counterOf(*S, Fastest);
+    std::optional<unsigned> Along = counterOf(*S, *Loops.back());
+    if (!Across || !Along)
+      continue;
+    for (unsigned Each : S->Accesses) {
+      Motion X = motionOf(M, M.Accesses[Each], loopAt(*S, *Across));
+      Motion Own = motionOf(M, M.Accesses[Each], loopAt(*S, *Along));
+      Balance += X == Motion::Far && Own == Motion::Near;
+      Balance -= X == Motion::Near && Own == Motion::Far;
+    }
+  }
+  return Balance > 0;
+}
+
 Node offload::makeLaunch(Model &M, Dimensions Host, Dimensions Grid, Node Point,
                          isl::union_map Dependences) {
   auto K = std::make_shared<Kernel>();
@@ -48,7 +70,7 @@ Node offload::makeLaunch(Model &M, Dimensions Host, Dimensions Grid, Node Point,
     if (std::max(Own, Rival) <= 0 &&
         none_of(K->Body, [](const Statement *S) { return S->InnerDepth; }))
       K->Moves = Locality::Scattered;
-    else if (Own >= Rival)
+    else if (Own >= Rival && !walksRows(M, *K, *Grid[0]))
       K->Moves = Locality::AlongGrid;
   }
   K->Root = std::move(Point);
