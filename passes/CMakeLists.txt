@@ -46,5 +46,3 @@ set_target_properties(offload-codegen PROPERTIES
 target_include_directories(offload-codegen SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
 target_link_libraries(offload-codegen PRIVATE LLVM ${CMAKE_DL_LIBS})
 add_dependencies(offload_plugin offload-codegen)
-
-add_subdirectory(Cuda)

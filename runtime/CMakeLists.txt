@@ -49,5 +49,4 @@ target_link_libraries(offload-info PRIVATE offload_core)
 set(all_sources ${core_sources} ${backend_sources} ${api_sources})
 set_target_properties(offload_rt PROPERTIES OFFLOAD_SOURCES "${all_sources}")
 
-add_subdirectory(cudart)
 add_subdirectory(layer)

@@ -1,12 +1,16 @@
 # liboffload_cudart is the whole runtime plus CUDA's API, so that a program's
 # kernels and regions share their devices and their report.
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-add_library(offload_cudart SHARED ${sources} ${objects})
+add_library(offload_cudart SHARED ${sources}
+  $<TARGET_OBJECTS:offload_core_objects> $<TARGET_OBJECTS:offload_backend_objects>
+  $<TARGET_OBJECTS:offload_api_objects>)
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 set_target_properties(offload_cudart PROPERTIES SOVERSION 1 LINK_DEPENDS ${exports}
+  CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON
   UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 target_link_options(offload_cudart PRIVATE
   LINKER:--version-script=${exports} LINKER:-z,defs)
+find_package(Threads REQUIRED)
 target_link_libraries(offload_cudart PRIVATE offload_settings)
 
 set(headers ${PROJECT_BINARY_DIR}/include/offload-cuda)
@@ -49,7 +53,7 @@ add_dependencies(offload_cuda offload_plugin offload_rt offload_cudart
   offload_cuda_plugin offload-cuda-codegen)
 
 if(PROJECT_IS_TOP_LEVEL)
-  install(TARGETS offload_cudart DESTINATION lib COMPONENT offload)
-  install(FILES ${library} DESTINATION lib COMPONENT offload)
+  install(TARGETS offload_cudart DESTINATION lib COMPONENT offload OPTIONAL)
+  install(FILES ${library} DESTINATION lib COMPONENT offload OPTIONAL)
   install(DIRECTORY ${headers} DESTINATION include COMPONENT offload)
 endif()

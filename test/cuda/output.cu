@@ -4,7 +4,7 @@
 // RUN: %on-cuda %t | FileCheck %s
 // RUN: %on-opencl %t | FileCheck %s
 // RUN: %check-report %t.json --at-least launches=2
-// RUN: %if pocl-cuda && netns %{ %on-remote-gpu %t | FileCheck %s %}
+// RUN: %if pocld && netns %{ %on-remote %t | FileCheck %s %}
 //
 // CHECK-DAG: thread 0: left -5 0x00ff 1.50 4000000000000 c 100%
 // CHECK-DAG: thread 1: right -4 0x00ff 2.50 4000000000001 d 100%

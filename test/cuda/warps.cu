@@ -15,6 +15,7 @@ __global__ void shuffles(int *failed) {
       lane = rank % 32;
   if (rank >= 64) {
     CHECK(__ballot_sync(0xffff, lane % 2) == 0xaaaa);
+    CHECK(__shfl_down_sync(0xffff, rank, 12) == (lane < 4 ? rank + 12 : 0));
     return;
   }
   CHECK(__shfl_sync(all, rank, 3, 8) == rank / 8 * 8 + 3);
@@ -75,7 +76,7 @@ struct Totals {
   float real;
   double precise;
   int least, swapped, tickets;
-  unsigned up, down, bits;
+  unsigned up, down, bits, top;
   unsigned long long most;
 };
 
@@ -93,6 +94,7 @@ __global__ void atomics(Totals *totals) {
   atomicAdd(&totals->precise, t);
   atomicMin(&totals->least, 5 - t);
   atomicMax(&totals->most, (unsigned long long)t << 33);
+  atomicMax(&totals->top, unsigned(t) << 24);
   atomicInc(&totals->up, 9);
   atomicDec(&totals->down, 9);
   atomicOr(&totals->bits, 1u << t % 5);
@@ -114,5 +116,6 @@ int main(int count, char **) {
   EXPECT(got.real == 128 && got.tickets == 0 + 1 + 2 + 3 &&
          got.precise == 255 * 128);
   EXPECT(got.least == -250 && got.most == 255ull << 33 && got.swapped == 512);
-  EXPECT(got.up == 6 && got.down == 4 && got.bits == 31);
+  EXPECT(got.up == 6 && got.down == 4 && got.bits == 31 &&
+         got.top == 255u << 24);
 }

@@ -73,8 +73,11 @@ void announceServers() {
   size_t Index = 0;
   for (const std::string &Server : settings().Servers) {
     Kinds += Kinds.empty() ? "remote" : " remote";
-    setenv(format("POCL_REMOTE%zu_PARAMETERS", Index++).c_str(), Server.c_str(),
-           1);
+    // After the # comes the address at which other servers reach this one. They
+    // have no need to, and a refused connection would end their session, while
+    // a name that no host can have is passed over.
+    setenv(format("POCL_REMOTE%zu_PARAMETERS", Index++).c_str(),
+           (Server + "#-").c_str(), 1);
   }
   if (Kinds.empty())
     return;

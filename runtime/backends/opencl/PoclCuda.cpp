@@ -27,6 +27,7 @@ enum Opcode : uint32_t {
   OpDecorate = 71,
   OpMemoryBarrier = 225,
   OpAtomicCompareExchange = 230,
+  OpAtomicUMax = 239,
 };
 constexpr uint32_t HeaderWords = 5, IdBound = 3, LinkageCapability = 5,
                    LinkageAttributes = 41, ImportLinkage = 1,
@@ -113,7 +114,7 @@ bool SpirvAdapter::replace(uint32_t Op, const Words &Operands) {
       {229, {"xchg"}},      {OpAtomicCompareExchange, {"cmpxchg"}},
       {234, {"add"}},       {235, {"sub"}},
       {236, {"min", true}}, {237, {"min"}},
-      {238, {"max", true}}, {239, {"max"}},
+      {238, {"max", true}}, {OpAtomicUMax, {"fetch_max"}},
       {240, {"and"}},       {241, {"or"}},
       {242, {"xor"}}};
   auto Found = Atomics.find(Op);
@@ -131,8 +132,10 @@ bool SpirvAdapter::replace(uint32_t Op, const Words &Operands) {
   bool IsShared = StorageClasses[Signature[1]] == WorkgroupStorage;
   char Mangled =
       (IntegerWidths[Type] == 64 ? "ml" : "ji")[Found->second.IsSigned];
+  // The library's plain atomic_max compares as signed whatever the type.
   Name = "_Z" + std::to_string(Name.size()) + Name +
          (IsShared ? "PU3AS3V" : "PU3AS1V") +
+         (Op == OpAtomicUMax ? "U7_Atomic" : "") +
          std::string(1 + Values.size(), Mangled);
   Values.insert(Values.begin(),
                 {Type, Operands[1], import(Name, Signature), Pointer});

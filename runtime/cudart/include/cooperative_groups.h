@@ -188,17 +188,18 @@ public:
 
   static __OFFLOAD_INLINE void sync() { __syncwarp(tile_mask(__Size)); }
 
-#define __OFFLOAD_SHUFFLE(Name)                                                \
+#define __OFFLOAD_SHUFFLE(Name, Mode, Clamp)                                   \
   template <class __T>                                                         \
   static __OFFLOAD_INLINE __T Name(__T __value, unsigned __lane) {             \
     return __offload_by_words(__value, [=](int __word) {                       \
-      return __##Name##_sync(tile_mask(__Size), __word, __lane, __Size);       \
+      return __nvvm_shfl_sync_##Mode##_i32(tile_mask(__Size), __word, __lane,  \
+                                           (32 - __Size) << 8 | Clamp);        \
     });                                                                        \
   }
-  __OFFLOAD_SHUFFLE(shfl)
-  __OFFLOAD_SHUFFLE(shfl_up)
-  __OFFLOAD_SHUFFLE(shfl_down)
-  __OFFLOAD_SHUFFLE(shfl_xor)
+  __OFFLOAD_SHUFFLE(shfl, idx, 31)
+  __OFFLOAD_SHUFFLE(shfl_up, up, 0)
+  __OFFLOAD_SHUFFLE(shfl_down, down, 31)
+  __OFFLOAD_SHUFFLE(shfl_xor, bfly, 31)
 #undef __OFFLOAD_SHUFFLE
 
   __OFFLOAD_INLINE int any(int __vote) const {

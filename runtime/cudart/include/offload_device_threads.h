@@ -138,23 +138,43 @@ __device__ __forceinline__ __T __offload_by_words(__T __value, __Move __move) {
   return __value;
 }
 
-// The last operand of PTX's shfl packs the width, and the lane to clamp at.
-#define __OFFLOAD_SHUFFLE(T, Name, Mode, Lane, Clamp)                          \
+// The last operand of PTX's shfl packs the width, and the lane to clamp at. PTX
+// leaves open what comes from a lane outside the mask, but programs count on
+// zero, so that is what they get.
+#define __OFFLOAD_MOVE(Mode, Clamp, Source)                                    \
+  __OFFLOAD_INLINE int __offload_shuffle_##Mode(                               \
+      unsigned __mask, int __word, unsigned __by, unsigned __width) {          \
+    __word = __nvvm_shfl_sync_##Mode##_i32(__mask, __word, __by,               \
+                                           (32 - __width) << 8 | Clamp);       \
+    unsigned __own = __offload_lane(), __first = __own & -__width;             \
+    __by %= 32;                                                                \
+    unsigned __from = (Source);                                                \
+    __from = __from < __first + __width && (Clamp || __from >= __first)        \
+                 ? __from                                                      \
+                 : __own;                                                      \
+    return __mask == ~0u || __mask >> __from & 1 ? __word : 0;                 \
+  }
+__OFFLOAD_MOVE(idx, 31, __first + __by % __width)
+__OFFLOAD_MOVE(up, 0, __own - __by)
+__OFFLOAD_MOVE(down, 31, __own + __by)
+__OFFLOAD_MOVE(bfly, 31, __own ^ __by)
+#undef __OFFLOAD_MOVE
+
+#define __OFFLOAD_SHUFFLE(T, Name, Mode, Lane)                                 \
   __OFFLOAD_INLINE T Name##_sync(unsigned __mask, T __value, Lane __lane,      \
                                  int __width = 32) {                           \
     return __offload_by_words(__value, [=](int __word) {                       \
-      return __nvvm_shfl_sync_##Mode##_i32(__mask, __word, __lane,             \
-                                           (32 - __width) << 8 | Clamp);       \
+      return __offload_shuffle_##Mode(__mask, __word, __lane, __width);        \
     });                                                                        \
   }                                                                            \
   __OFFLOAD_INLINE T Name(T __value, Lane __lane, int __width = 32) {          \
     return Name##_sync(__activemask(), __value, __lane, __width);              \
   }
 #define __OFFLOAD_WARP_FUNCTIONS(T, Bits, Integer)                             \
-  __OFFLOAD_SHUFFLE(T, __shfl, idx, int, 31)                                   \
-  __OFFLOAD_SHUFFLE(T, __shfl_up, up, unsigned, 0)                             \
-  __OFFLOAD_SHUFFLE(T, __shfl_down, down, unsigned, 31)                        \
-  __OFFLOAD_SHUFFLE(T, __shfl_xor, bfly, int, 31)                              \
+  __OFFLOAD_SHUFFLE(T, __shfl, idx, int)                                       \
+  __OFFLOAD_SHUFFLE(T, __shfl_up, up, unsigned)                                \
+  __OFFLOAD_SHUFFLE(T, __shfl_down, down, unsigned)                            \
+  __OFFLOAD_SHUFFLE(T, __shfl_xor, bfly, int)                                  \
   __OFFLOAD_INLINE unsigned __match_any_sync(unsigned __mask, T __value) {     \
     return __nvvm_match_any_sync_i##Bits(                                      \
         __mask, __builtin_bit_cast(Integer, __value));                         \
