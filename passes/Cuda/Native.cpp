@@ -21,6 +21,29 @@ static void relaxAtomics(Function &F) {
   }
 }
 
+/// The back end cannot invert a branch, so it ends most loops with two:
+///
+///   @%p bra done;  bra.uni loop;  done:     becomes     @!%p bra loop;  done:
+static std::string mergeBranches(StringRef Ptx) {
+  SmallVector<StringRef, 0> Lines;
+  Ptx.split(Lines, '\n');
+  std::string Merged;
+  for (size_t N = 0; N < Lines.size(); ++N) {
+    auto [Guard, Next] = Lines[N].split(" bra \t");
+    StringRef Far = N + 2 < Lines.size() ? Lines[N + 1] : "";
+    if (Guard.consume_front("\t@%") && Next.consume_back(";") &&
+        Far.consume_front("\tbra.uni \t") &&
+        Lines[N + 2].split(':').first == Next) {
+      Merged += ("\t@!%" + Guard + " bra \t" + Far).str();
+      ++N;
+    } else {
+      Merged += Lines[N];
+    }
+    Merged += '\n';
+  }
+  return Merged;
+}
+
 Error cuda::compileNative(Module &M, const DeviceOptions &Opts,
                           BundleInfo &Result) {
   // Products and sums are fused where clang has marked them.
@@ -46,6 +69,10 @@ Error cuda::compileNative(Module &M, const DeviceOptions &Opts,
   }
   StripDebugInfo(M);
   runPasses(M, "default<O3>", Machine->get());
-  return generateCode(M, **Machine, CodeGenFileType::AssemblyFile)
-      .moveInto(Result.Ptx);
+  Expected<std::string> Ptx =
+      generateCode(M, **Machine, CodeGenFileType::AssemblyFile);
+  if (!Ptx)
+    return Ptx.takeError();
+  Result.Ptx = mergeBranches(*Ptx);
+  return Error::success();
 }
