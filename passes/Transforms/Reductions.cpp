@@ -207,13 +207,37 @@ static Error findScans(Scratch &U) {
   return Error::success();
 }
 
+/// The addition of `a[i] += x` in a loop that leaves i alone.
+static Instruction *additionInPlace(StoreInst &Store, Loop &L, Scratch &U) {
+  auto *Sum = dyn_cast<Instruction>(Store.getValueOperand());
+  const SCEV *Place = U.Evolution->getSCEV(Store.getPointerOperand());
+  if (!Sum || !Sum->hasOneUse() || !U.Evolution->isLoopInvariant(Place, &L))
+    return nullptr;
+  for (Value *Operand : Sum->operands())
+    if (auto *Old = dyn_cast<LoadInst>(Operand);
+        Old && Old->hasOneUse() &&
+        U.Evolution->getSCEV(Old->getPointerOperand()) == Place &&
+        reductionOpOf(*Sum, Old) == ReductionOp::FAdd)
+      return Sum;
+  return nullptr;
+}
+
 /// Lets the floating-point sums of innermost loops be reordered.
 static void relaxInnerSums(Scratch &U) {
-  for (Loop *L : U.Loops.getLoopsInPreorder())
-    for (PHINode &Phi : L->getHeader()->phis())
-      if (L->isInnermost() && Phi.getType()->isFloatingPointTy())
-        if (auto Sum = Arithmetic::match(Phi, *L, U); Sum && Sum->rounds())
-          Sum->relax();
+  for (Instruction *I : U.body()) {
+    Loop &L = *U.Loops.getLoopFor(I->getParent());
+    if (!L.isInnermost())
+      continue;
+    if (auto *Store = dyn_cast<StoreInst>(I)) {
+      if (Instruction *Sum = additionInPlace(*Store, L, U))
+        Sum->setHasAllowReassoc(true);
+    } else if (isa<PHINode>(I) && I->getParent() == L.getHeader() &&
+               I->getType()->isFloatingPointTy()) {
+      if (auto Sum = Arithmetic::match(cast<PHINode>(*I), L, U);
+          Sum && Sum->rounds())
+        Sum->relax();
+    }
+  }
 }
 
 SmallVector<PHINode *> offload::findTrueRecurrences(Scratch &U) {

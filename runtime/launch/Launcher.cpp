@@ -101,25 +101,27 @@ static bool hasArray(const Unit &U, Word Flags) {
 /// Saving, clearing and merging the bins would then be nearly all of the work.
 bool Launcher::updatesSparsely() const {
   const Unit &U = Run.Unit;
-  uint64_t Bytes = 0;
-  for (Word I = 0; I < U.NumArrays; ++I)
-    if (Word Flags = U.Arrays[I].Flags; Flags & ArrayAccumulated)
+  uint64_t Bytes = 0, Bins = 0;
+  for (Word I = 0; I < U.NumArrays; ++I) {
+    const Array &A = U.Arrays[I];
+    if (A.Flags & ArrayAccumulated) {
       Bytes += Data->Windows[I].size();
-    else if (Flags & (ArrayWritten | AuxFlags) && !(Flags & ArrayCell))
+      Bins += Data->Windows[I].size() / std::max<Word>(A.Granule, 1);
+    } else if (A.Flags & (ArrayWritten | AuxFlags) && !(A.Flags & ArrayCell)) {
       return false;
-  if (On.info().InPlace || Bytes / 16 <= Run.Call.Work ||
-      hasArray(U, ArrayStamped) || hasEntry(U.Kernels[0], EntryCount) ||
-      U.Kernels[0].Flags & KernelResumes)
+    }
+  }
+  if (On.info().InPlace || !Bins || hasArray(U, ArrayStamped) ||
+      hasEntry(U.Kernels[0], EntryCount) ||
+      U.Kernels[0].Flags & KernelResumes || !Run.onlyLaunch())
     return false;
-  // Updates in order take one thread, which runs an instruction in the time
-  // that the device clears and merges some 32 KB.
-  if (hasArray(U, ArrayOrdered) &&
-      (!On.info().HasAddresses ||
-       Run.Call.Work >
-           1024 + saturatingMultiply(Bytes / (32 * KiB),
-                                     std::min<Word>(Run.Call.Items, 64))))
-    return false;
-  return Run.onlyLaunch().has_value();
+  if (!hasArray(U, ArrayOrdered))
+    return Bytes / 16 > Run.Call.Work;
+  // Updates in order take one thread, or else a replica for each. The device
+  // clears and merges some 2,048 bins while one thread runs an instruction.
+  Word Replicas = std::min<Word>(Run.Call.Items, GiB / Bytes + 1);
+  return On.info().HasAddresses && Bytes > Run.Call.Work &&
+         Run.Call.Work <= 1024 + saturatingMultiply(Bins / 2048, Replicas);
 }
 
 Word Launcher::tripsOf(const Kernel &K, const Word *Words) const {
