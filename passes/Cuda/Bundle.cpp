@@ -88,10 +88,10 @@ std::string BundleInfo::serialize() const {
   };
   std::vector<abi::Kernel> KernelRecords;
   for (const KernelInfo &K : Kernels)
-    KernelRecords.push_back({Add(K.Name), Add(K.Entry), Add(K.Title),
-                             Add(K.File), K.Line, K.MaxThreads, Add(K.Spirv),
-                             Add(K.Refusal), Add(bytesOf(K.Parameters)),
-                             K.SharedBytes, K.PrivateBytes, K.Flags});
+    KernelRecords.push_back(
+        {Add(K.Name), Add(K.Entry), Add(K.Title), Add(K.File), K.Line,
+         K.MaxThreads, Add(K.Spirv), Add(K.NvidiaSpirv), Add(K.Refusal),
+         Add(bytesOf(K.Parameters)), K.SharedBytes, K.PrivateBytes, K.Flags});
   std::vector<abi::Variable> VariableRecords;
   for (const VariableInfo &V : Variables)
     VariableRecords.push_back(

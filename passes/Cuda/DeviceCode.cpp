@@ -43,6 +43,14 @@ Error cuda::linkLibrary(Module &M, const DeviceOptions &Opts) {
   return Error::success();
 }
 
+CallInst *cuda::callFunction(IRBuilder<> &B, const Twine &Name, Type *Result,
+                             ArrayRef<Value *> Arguments) {
+  auto Types = map_to_vector(Arguments, [](Value *V) { return V->getType(); });
+  return B.CreateCall(B.GetInsertBlock()->getModule()->getOrInsertFunction(
+                          Name.str(), FunctionType::get(Result, Types, false)),
+                      Arguments);
+}
+
 bool cuda::isKernel(const Function &F) {
   return F.getCallingConv() == CallingConv::PTX_Kernel && !F.isDeclaration();
 }

@@ -33,7 +33,7 @@ struct DeviceOptions : Options {
 
 /// An abi::Kernel that owns its text.
 struct KernelInfo {
-  std::string Name, Entry, Title, File, Spirv, Refusal;
+  std::string Name, Entry, Title, File, Spirv, NvidiaSpirv, Refusal;
   uint64_t Line = 0, MaxThreads = 0;
   std::vector<uint64_t> Parameters;
   uint64_t SharedBytes = 0, PrivateBytes = 0, Flags = 0;
@@ -86,6 +86,13 @@ void legalizeOperations(llvm::Function &F);
 /// scheduler, whose call is yet to be inlined.
 bool scheduleThreads(llvm::Function &F);
 
+/// The same for PoCL's CUDA driver, which lets a module import NVPTX's
+/// intrinsics. Returns false if its LLVM lacks one that \p F needs.
+bool useNativeWarps(llvm::Function &F);
+
+/// Stands for "llvm.nvvm." until the SPIR-V has been written.
+constexpr llvm::StringLiteral ImportedIntrinsic = "LLVM.nvvm.";
+
 /// Leaves pointers only where memory is accessed, in OpenCL's address spaces.
 void lowerAddresses(llvm::Function &F, const DataSegment &Data,
                     KernelInfo &Info);
@@ -115,6 +122,11 @@ void runPasses(llvm::Module &M, llvm::StringRef Pipeline,
 
 /// Links in what \p M calls of the device library.
 llvm::Error linkLibrary(llvm::Module &M, const DeviceOptions &Opts);
+
+/// Declares the function if need be.
+llvm::CallInst *callFunction(llvm::IRBuilder<> &B, const llvm::Twine &Name,
+                             llvm::Type *Result,
+                             llvm::ArrayRef<llvm::Value *> Arguments);
 
 bool isKernel(const llvm::Function &F);
 

@@ -69,14 +69,6 @@ static Value *lowerMath(IRBuilder<> &B, CallInst &Call) {
   return createMathCall(B, Name, to_vector_of<Value *>(Call.args()));
 }
 
-static Value *callLibrary(IRBuilder<> &B, const Twine &Name, Type *Result,
-                          ArrayRef<Value *> Arguments) {
-  auto Types = map_to_vector(Arguments, [](Value *V) { return V->getType(); });
-  return B.CreateCall(B.GetInsertBlock()->getModule()->getOrInsertFunction(
-                          Name.str(), FunctionType::get(Result, Types, false)),
-                      Arguments);
-}
-
 /// Replaces NVPTX's system calls and intrinsics with the device library's
 /// functions. One that the library lacks stays undefined, and is refused later.
 static Value *redirectCall(IRBuilder<> &B, CallInst &Call) {
@@ -94,21 +86,21 @@ static Value *redirectCall(IRBuilder<> &B, CallInst &Call) {
         Packed ? Packed->getAllocatedType() : StructType::get(B.getContext());
     Arguments.push_back(
         B.getInt32(Call.getModule()->getDataLayout().getTypeAllocSize(Fields)));
-    callLibrary(B, "__offload_printf", B.getVoidTy(), Arguments);
+    callFunction(B, "__offload_printf", B.getVoidTy(), Arguments);
     return B.getInt32(Fields->getNumContainedTypes());
   }
   if (Name == "__assertfail")
-    return callLibrary(B, "__offload_assert", B.getVoidTy(),
-                       ArrayRef(Arguments).drop_back());
+    return callFunction(B, "__offload_assert", B.getVoidTy(),
+                        ArrayRef(Arguments).drop_back());
   if (Name == "llvm.trap")
-    return callLibrary(B, "__offload_trap", B.getVoidTy(), {});
+    return callFunction(B, "__offload_trap", B.getVoidTy(), {});
   if (Name.starts_with("llvm.nvvm.membar"))
     return B.CreateFence(AtomicOrdering::SequentiallyConsistent,
                          B.getContext().getOrInsertSyncScopeID("device"));
   if (Name.starts_with("llvm.nvvm.") && !Name.contains("tid.") &&
       !Name.contains("ctaid."))
-    return callLibrary(B, "offload" + Name.drop_front(4), Call.getType(),
-                       Arguments);
+    return callFunction(B, "offload" + Name.drop_front(4), Call.getType(),
+                        Arguments);
   return nullptr;
 }
 
@@ -120,7 +112,7 @@ static void markExits(Function &F) {
   for (BasicBlock &Block : F)
     if (isa<UnreachableInst>(Block.getTerminator())) {
       IRBuilder<> B(Block.getTerminator());
-      callLibrary(B, ExitMarker, B.getVoidTy(), {});
+      callFunction(B, ExitMarker, B.getVoidTy(), {});
     }
 }
 
@@ -289,7 +281,7 @@ static void checkKernel(Function &F, KernelInfo &Info) {
 static Value *lowerMarker(IRBuilder<> &B, CallInst &Call) {
   StringRef Name = Call.getCalledFunction()->getName();
   if (Name == BarrierMarker)
-    return callLibrary(B, neutral::Barrier, B.getVoidTy(), B.getTrue());
+    return callFunction(B, neutral::Barrier, B.getVoidTy(), B.getTrue());
   if (auto Query = indexQuery(Name))
     return B.CreateTrunc(
         callPure(B, Query->first, B.getInt64Ty(), B.getInt32(Query->second)),
@@ -344,7 +336,8 @@ static Error flatten(Module &M, const DeviceOptions &Opts) {
 
 /// The SPIR-V of a module with only this kernel. The back end keeps state from
 /// one module to the next, so it runs in a child process.
-static Expected<std::string> emitAlone(Function &Kernel, const Options &Opts) {
+static Expected<std::string> emitAlone(Function &Kernel, StringRef Name,
+                                       const Options &Opts) {
   std::array<int, 2> Pipe = {};
   pid_t Child = pipe(Pipe.data()) ? -1 : fork();
   if (Child < 0)
@@ -354,6 +347,8 @@ static Expected<std::string> emitAlone(Function &Kernel, const Options &Opts) {
     std::unique_ptr<Module> Alone =
         CloneModule(*Kernel.getParent(), Copies,
                     [&](const GlobalValue *G) { return G == &Kernel; });
+    Alone->getFunction(Name)->setName("");
+    Copies[&Kernel]->setName(Name);
     std::string Text;
     Error E = emitSpirv(*Alone, Opts).moveInto(Text);
     bool Failed = bool(E);
@@ -369,6 +364,14 @@ static Expected<std::string> emitAlone(Function &Kernel, const Options &Opts) {
     return createStringError(Text.empty() ? "the back end crashed"
                                           : Text.str());
   return Text.str().str();
+}
+
+/// Gives the imports the names that the driver's LLVM will take for its own.
+static std::string withIntrinsics(std::string Spirv) {
+  for (size_t At = 0;
+       (At = Spirv.find(ImportedIntrinsic.data(), At)) != std::string::npos;)
+    Spirv.replace(At, ImportedIntrinsic.size(), ImportedIntrinsic.lower());
+  return Spirv;
 }
 
 Error cuda::compilePortable(Module &M, const DeviceOptions &Opts,
@@ -389,9 +392,16 @@ Error cuda::compilePortable(Module &M, const DeviceOptions &Opts,
   StripDebugInfo(M);
 
   runPasses(M, "function(mergereturn,loop-simplify)");
-  ForEachKernel([](Function &F, KernelInfo &K) {
-    K.Flags |=
-        scheduleThreads(F) ? cuda::abi::KernelIsScheduled : cuda::abi::Word();
+  DenseMap<KernelInfo *, Function *> ForNvidia;
+  ForEachKernel([&](Function &F, KernelInfo &K) {
+    ValueToValueMapTy Copies;
+    Function *Twin = CloneFunction(&F, Copies);
+    if (scheduleThreads(F))
+      K.Flags |= cuda::abi::KernelIsScheduled;
+    if (K.Flags && useNativeWarps(*Twin))
+      ForNvidia[&K] = Twin;
+    else
+      Twin->eraseFromParent();
   });
   runPasses(M, "always-inline,function(sroa,lower-switch,fix-irreducible,"
                "instsimplify,adce)");
@@ -403,7 +413,13 @@ Error cuda::compilePortable(Module &M, const DeviceOptions &Opts,
   Result.Data = DataSegment(M);
   ForEachKernel([&](Function &F, KernelInfo &K) {
     tidy(F);
+    KernelInfo OfTwin = K;
     lowerAddresses(F, Result.Data, K);
+    if (Function *Twin = ForNvidia.lookup(&K)) {
+      tidy(*Twin);
+      lowerAddresses(*Twin, Result.Data, OfTwin);
+      K.SharedBytes = std::max(K.SharedBytes, OfTwin.SharedBytes);
+    }
   });
   for (GlobalVariable &V : M.globals())
     if (!V.isDeclaration())
@@ -415,10 +431,13 @@ Error cuda::compilePortable(Module &M, const DeviceOptions &Opts,
   if (verifyModule(M, &errs()))
     report_fatal_error("the kernels for OpenCL are malformed");
   ForEachKernel([&](Function &F, KernelInfo &K) {
-    if (Error E = emitAlone(F, Opts).moveInto(K.Spirv))
+    if (Error E = emitAlone(F, K.Entry, Opts).moveInto(K.Spirv))
       K.Refusal = K.File + ":" + utostr(K.Line) +
                   ": no SPIR-V could be written (" + toString(std::move(E)) +
                   ")";
+    if (Function *Twin = ForNvidia.lookup(&K))
+      K.NvidiaSpirv = withIntrinsics(
+          expectedToOptional(emitAlone(*Twin, K.Entry, Opts)).value_or(""));
   });
   return Error::success();
 }

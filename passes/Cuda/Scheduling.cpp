@@ -281,3 +281,43 @@ bool cuda::scheduleThreads(Function &F) {
   }
   return false;
 }
+
+bool cuda::useNativeWarps(Function &F) {
+  for (Instruction &I : make_early_inc_range(instructions(F))) {
+    if (!isCallOf(I, WaitMarker))
+      continue;
+    IRBuilder<> B(&I);
+    Type *Int = B.getInt32Ty(), *Void = B.getVoidTy();
+    auto Import = [&](StringRef Name, Type *Result,
+                      ArrayRef<Value *> Arguments) {
+      CallInst *Call =
+          callFunction(B, ImportedIntrinsic + Name, Result, Arguments);
+      Call->setCallingConv(CallingConv::SPIR_FUNC);
+      Call->getCalledFunction()->setCallingConv(CallingConv::SPIR_FUNC);
+      return Call;
+    };
+    Value *Mask = I.getOperand(WaitMask), *Own = I.getOperand(WaitValue),
+          *Result;
+    switch (cast<ConstantInt>(I.getOperand(WaitKind))->getZExtValue()) {
+    case cuda::abi::ForBlock:
+      Result = I.use_empty() ? callFunction(B, BarrierMarker, Void, {})
+                             : Import("barrier0.popc", Int, Own);
+      break;
+    case cuda::abi::ForShuffle:
+      Result = Import("shfl.sync.idx.i32", Int,
+                      {Mask, Own, I.getOperand(WaitLane), B.getInt32(31)});
+      break;
+    case cuda::abi::ForVote:
+      Result = I.use_empty() ? Import("bar.warp.sync", Void, Mask)
+                             : Import("vote.ballot.sync", Int,
+                                      {Mask, B.CreateIsNotNull(Own)});
+      break;
+    default:
+      return false;
+    }
+    if (!I.use_empty())
+      I.replaceAllUsesWith(Result);
+    I.eraseFromParent();
+  }
+  return true;
+}

@@ -48,6 +48,9 @@ struct Kernel {
   /// A module of its own, since a driver compiles all of one. The rest is for
   /// that.
   Slice Spirv;
+  /// For a scheduled kernel, perhaps: a module for PoCL's CUDA driver, which
+  /// uses the GPU's own warps instead.
+  Slice NvidiaSpirv;
   Slice Refusal; ///< Why there is none, with the file and line.
   /// A Word for each parameter: its size. Each starts on a word of its own.
   Slice Parameters;

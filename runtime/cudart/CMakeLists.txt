@@ -47,6 +47,17 @@ list(TRANSFORM parts APPEND .bc)
 add_custom_command(OUTPUT ${library} DEPENDS ${parts}
   COMMAND ${LLVM_TOOLS_BINARY_DIR}/llvm-link ${parts} -o ${library})
 
+# A folder in the shape of a CUDA toolkit, for Makefiles that are given one.
+set(toolkit ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/offload-cuda)
+file(MAKE_DIRECTORY ${toolkit}/bin)
+file(WRITE ${toolkit}/lib64/libcuda.so "/* Programs name the driver, but call none of it. */\n")
+file(CREATE_LINK ../../../bin/offload-nvcc ${toolkit}/bin/nvcc SYMBOLIC)
+file(CREATE_LINK ../../include/offload-cuda ${toolkit}/include SYMBOLIC)
+file(CREATE_LINK lib64 ${toolkit}/lib SYMBOLIC)
+foreach(name cudart cudart_static)
+  file(CREATE_LINK ../../liboffload_cudart.so ${toolkit}/lib64/lib${name}.so SYMBOLIC)
+endforeach()
+
 # All that offload-nvcc needs.
 add_custom_target(offload_cuda ALL DEPENDS ${library})
 add_dependencies(offload_cuda offload_plugin offload_rt offload_cudart
@@ -55,5 +66,6 @@ add_dependencies(offload_cuda offload_plugin offload_rt offload_cudart
 if(PROJECT_IS_TOP_LEVEL)
   install(TARGETS offload_cudart DESTINATION lib COMPONENT offload OPTIONAL)
   install(FILES ${library} DESTINATION lib COMPONENT offload OPTIONAL)
+  install(DIRECTORY ${toolkit} DESTINATION lib COMPONENT offload)
   install(DIRECTORY ${headers} DESTINATION include COMPONENT offload)
 endif()

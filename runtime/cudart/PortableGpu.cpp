@@ -126,6 +126,9 @@ private:
     return attributeOf(Info, cudaDevAttrMaxSharedMemoryPerBlockOptin);
   }
   uint64_t mostDynamicBytes(const Symbol &Kernel);
+  bool hasNativeWarps(const image::Kernel &K) const {
+    return Info.IsPoclCuda && K.NvidiaSpirv.Size;
+  }
 
   [[noreturn]] void refuse(const Symbol &Kernel, const std::string &Why) const {
     Place Where = Kernel.place();
@@ -365,9 +368,11 @@ const Function &PortableGpu::entryOf(const Symbol &Kernel) {
     die({Reason::NoImage,
          "this program's kernels were compiled without SPIR-V"});
   std::string_view Name = Home.text(Kernel.Kernel->Entry);
-  const LoadedImage &Loaded =
-      device().load(Hasher().add(Home.Key).add(Name).value(),
-                    Home.text(Kernel.Kernel->Spirv), {Name.data()});
+  const LoadedImage &Loaded = device().load(
+      Hasher().add(Home.Key).add(Name).value(),
+      Home.text(hasNativeWarps(*Kernel.Kernel) ? Kernel.Kernel->NvidiaSpirv
+                                               : Kernel.Kernel->Spirv),
+      {Name.data()});
   if (Loaded.Status)
     refuse(Kernel, Loaded.Status.message());
   return Entry = Loaded.Functions[0];
@@ -455,7 +460,7 @@ Status PortableGpu::launch(const Symbol &Kernel, const LaunchShape &Shape,
     uint64_t Threads = itemsOf(Launched.Group);
     uint64_t Tables = alignUp(K.SharedBytes + Shape.SharedBytes, 16);
     Launched.SharedBytes = std::max<uint64_t>(Tables, 16);
-    if (K.Flags & image::KernelIsScheduled)
+    if (K.Flags & image::KernelIsScheduled && !hasNativeWarps(K))
       Launched.SharedBytes +=
           image::SchedulerBytes + Threads * image::SchedulerBytesPerThread;
     if (Shape.SharedBytes > mostDynamicBytes(Kernel))

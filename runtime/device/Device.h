@@ -53,6 +53,8 @@ struct DeviceInfo {
   std::string_view Target;
   bool IsGpu = false;
   bool IsRemote = false;
+  /// An NVIDIA GPU that loads SPIR-V, which only PoCL's CUDA driver does.
+  bool IsPoclCuda = false;
   bool InPlace = false; ///< Kernels can reach host memory.
   bool HasCopyQueues = false;
   bool HasAddresses = false; ///< An offset can be added to a buffer's Memory.

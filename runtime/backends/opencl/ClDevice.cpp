@@ -19,8 +19,6 @@
 
 namespace offload::rt::cl {
 
-constexpr Uint Nvidia = 0x10de;
-
 /// The kernels of enum Builtin.
 constexpr std::string_view BuiltinSource = R"(
 kernel void offload_compare(global const ulong *now, global const ulong *old,
@@ -159,6 +157,7 @@ Error ClDevice::copy(Location To, Location From, uint64_t Bytes) {
 }
 
 Error ClDevice::fillWords(Location To, uint64_t Bytes, Word Pattern) {
+  std::scoped_lock Lock(FillMutex);
   if (Handle Module; !Fill.Handle) {
     OFFLOAD_TRY(buildCached(FillSource, /*IsSpirv=*/false, Module));
     OFFLOAD_TRY(findFunction(Module, "offload_fill", Fill));
@@ -173,8 +172,8 @@ Error ClDevice::fillWords(Location To, uint64_t Bytes, Word Pattern) {
 
 Error ClDevice::fill(Location To, uint64_t Bytes, Word Pattern) {
   size_t Period = (To.Offset | Bytes) % sizeof Pattern ? 1 : sizeof Pattern;
-  // PoCL's CUDA driver ends the server at a pattern of over four bytes.
-  if (info().IsRemote && Period > 4) {
+  // PoCL's CUDA driver ends the process at a pattern of over four bytes.
+  if (info().IsPoclCuda && Period > 4) {
     if (uint32_t(Pattern) != Pattern >> 32)
       return fillWords(To, Bytes, Pattern);
     Period = 4;
@@ -303,8 +302,7 @@ Error ClDevice::buildCached(std::string_view Source, bool IsSpirv,
 }
 
 Error ClDevice::buildModule(std::string_view Spirv, void *&Module) {
-  // NVIDIA's own OpenCL takes no SPIR-V, so the driver is PoCL's.
-  if (Cl.ask<Uint>(Id, DeviceVendorId) == Nvidia)
+  if (info().IsPoclCuda)
     return buildCached(adaptToPoclCuda(Spirv), /*IsSpirv=*/true, Module);
   return buildCached(Spirv, /*IsSpirv=*/true, Module);
 }

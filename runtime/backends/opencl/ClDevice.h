@@ -71,7 +71,8 @@ private:
   std::once_flag BuiltinsOnce;
   Error BuiltinsStatus;
   std::array<Function, 2> Builtins;
-  Function Fill; ///< For a server. Only its driver thread uses this.
+  std::mutex FillMutex;
+  Function Fill;
 };
 
 } // namespace offload::rt::cl

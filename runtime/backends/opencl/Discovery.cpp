@@ -40,6 +40,8 @@ static DeviceInfo describe(const Driver &Cl, Handle Id) {
   DeviceInfo Info;
   Info.Target = "spirv";
   Info.IsGpu = Cl.ask<Bits>(Id, DeviceType) & (TypeGpu | TypeAccelerator);
+  constexpr Uint Nvidia = 0x10de;
+  Info.IsPoclCuda = Cl.ask<Uint>(Id, DeviceVendorId) == Nvidia;
   Info.Memory = Cl.ask<uint64_t>(Id, DeviceMemory);
   Info.LargestBuffer = Cl.ask<uint64_t>(Id, DeviceMaxAllocation);
   Info.MaxSharedBytes = Cl.ask<uint64_t>(Id, DeviceLocalMemory);
