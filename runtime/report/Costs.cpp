@@ -151,12 +151,14 @@ std::vector<LineCost> greatestCosts(size_t Most) {
       Total += Each.Seconds;
     }
   sortByTime(All);
-  size_t Count = 0;
-  while (Count < std::min(Most, All.size()) &&
-         All[Count].Seconds > LeastShare * Total)
-    ++Count;
-  All.resize(Count);
-  return All;
+  // Lines that are as they should be must not crowd out those with a fix.
+  std::vector<LineCost> Chosen;
+  size_t Fine = 0;
+  for (const LineCost &Each : All)
+    if (Chosen.size() < Most && Each.Seconds > LeastShare * Total &&
+        (Each.Said.Fix.rfind("nothing", 0) != 0 || ++Fine <= Most / 2))
+      Chosen.push_back(Each);
+  return Chosen;
 }
 
 } // namespace offload::rt

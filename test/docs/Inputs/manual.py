@@ -11,6 +11,7 @@ pages = [root / "README.md", *sorted(root.glob("docs/*.md"))]
 FENCE = re.compile(r"^```(\S*)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 # Its examples are meant to stay serial, and have a test of their own.
 REFUSALS = root / "docs/refusals.md"
+DIARY = re.compile(r"\b(this round|this session|issue \d+|so far we|we (tried|found)|used to be)\b")
 
 
 def prose(page):
@@ -43,7 +44,40 @@ def broken_examples(page):
                 yield f"{page}: {compiler[0]} on\n{code}{run.stderr}"
 
 
-problems = [problem for page in pages for problem in broken_links(page)]
+def serial_patterns():
+    """The loops that offloadable.md says are offloaded."""
+    text = (root / "docs/offloadable.md").read_text().partition("## Calls and objects")[0]
+    [parameters] = re.findall(r"^`(int n, .*)`\.$", text, re.MULTILINE)
+    blocks = [code for _, code in FENCE.findall(text)]
+    source = "#include <math.h>\n#include <offload.h>\n" + "".join(
+        f"void f{number}({parameters}) {{\nenter_gpu();\n{code}exit_gpu();\n}}\n"
+        for number, code in enumerate(blocks)
+    )
+    flags = ["-O1", "-Rpass-missed=offload", "-mllvm", "-offload-targets=cpu", "-S", "-emit-llvm"]
+    run = subprocess.run(["offload-cc", *flags, "-xc", "-", "-o", os.devnull],
+                         input=source, capture_output=True, text=True)  # fmt: skip
+    if run.returncode or run.stderr or not blocks:
+        yield f"offloadable.md: {run.stderr}"
+
+
+def misplaced():
+    """The README's first screen, and what belongs to contributors or to a diary."""
+    readme = pages[0].read_text()
+    screen = "\n".join(readme.split("\n")[:45])
+    for wanted in ("enter_gpu", "utils/demo", "utils/check", "**Measured**", "**Estimated**"):
+        if wanted not in screen:
+            yield f"README.md's first screen lacks {wanted}"
+    for_users = readme.partition("| For users")[2].partition("| For contributors")[0]
+    for page in pages:
+        text = prose(page)
+        if found := DIARY.search(text):
+            yield f"{page} tells its history: {found[0]}"
+        if f"(docs/{page.name})" in for_users and (found := re.search(r"`(passes|test)/", text)):
+            yield f"{page} is for users, but points into {found[1]}/"
+
+
+problems = [*serial_patterns(), *misplaced()]
+problems += [problem for page in pages for problem in broken_links(page)]
 problems += [problem for page in pages if page != REFUSALS for problem in broken_examples(page)]
 problems += [
     f"README.md does not list {page.name}"
