@@ -426,7 +426,7 @@ Fate FunctionOffloader::run() {
     if (!Found.contains(&Block) || (Around && Found.contains(*Around)))
       continue;
     Fate One = offloadCalls(&Block, {});
-    if (One.HasUnit || One.Cause || One.Unseen)
+    if (One.HasUnit || One.Cause || One.Unseen || One.KeepsTeam)
       for (Instruction *Enter :
            Found.Enters.size() == 1
                ? SmallVector<Instruction *, 1>{Found.Enters[0]}

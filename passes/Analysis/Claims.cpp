@@ -17,6 +17,7 @@
 #include "Analysis/Dependences.h"
 #include "Analysis/Privatization.h"
 #include "Scratch/ForwardSlice.h"
+#include "llvm/Analysis/ScalarEvolutionExpressions.h"
 
 using namespace llvm;
 using namespace offload;

@@ -158,8 +158,10 @@ std::string offload::callName(const CallBase &Call) {
     std::string Written = Where ? calleeAt(*Where) : "";
     return Written.empty() ? Symbol.str() : Written;
   }
+  if (Symbol.starts_with("_FortranAio"))
+    return Symbol.contains("Input") ? "read" : "print or write";
   if (Symbol.consume_front("_FortranA"))
-    return Symbol.starts_with("io") ? "print, write or read" : Symbol.lower();
+    return convertToSnakeFromCamelCase(Symbol);
   if (Symbol.consume_front("__isoc99_") || Symbol.consume_front("__isoc23_"))
     return Symbol.str();
   if (Symbol.starts_with("__") && Symbol.consume_back("_chk"))

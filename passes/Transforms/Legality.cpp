@@ -117,6 +117,8 @@ static Error checkCall(CallBase &Call, bool IsLinking = false) {
   default:
     break;
   }
+  if (Callee->getName() == "_FortranARandomNumber")
+    return refuse(Reason::RandomNumbers, &Call, Name);
   if (isKnownByName(Call) || isStandardLibrary(*Callee) ||
       isInLibrary(Call.getDebugLoc()))
     return refuse(readsInput(Name) ? Reason::Input : Reason::LibraryCall, &Call,

@@ -141,8 +141,8 @@ std::string reportAsJson() {
   std::vector<Object> Costs, Regions, Devices, Slices;
   for (const Slice &Each : timeline())
     Slices.push_back(Object()
-                         .add("lane", Each.Lane)
-                         .add("name", Each.Name)
+                         .add("lane", std::string(Each.Lane))
+                         .add("name", std::string(Each.Name))
                          .add("start", Each.Start)
                          .add("end", Each.End)
                          .add("busy", Each.Busy)

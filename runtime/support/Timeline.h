@@ -10,7 +10,6 @@
 #define OFFLOAD_RUNTIME_SUPPORT_TIMELINE_H
 
 #include <cstdint>
-#include <string>
 #include <string_view>
 #include <vector>
 
@@ -18,8 +17,8 @@ namespace offload::rt {
 
 /// One or more events of a lane that began close together.
 struct Slice {
-  std::string Lane;
-  std::string Name; ///< Of the longest event.
+  std::string_view Lane;
+  std::string_view Name; ///< Of the longest event.
   double Start = 0, End = 0;
   double Busy = 0, Longest = 0;
   uint64_t Events = 0, Bytes = 0;

@@ -1,11 +1,11 @@
 // The reason that a loop is given is the one that matters, in the remarks and in the report.
 //
 // RUN: %offload-cc -O1 -Rpass=offload -Rpass-missed=offload -mllvm -offload-targets=cpu \
-// RUN:   -fno-caret-diagnostics -c %s -o %t.o 2> %t.remarks
+// RUN:   -fopenmp -fno-caret-diagnostics -c %s -o %t.o 2> %t.remarks
 // RUN: FileCheck %s < %t.remarks --implicit-check-not='at most once' \
 // RUN:   --implicit-check-not='(line' --implicit-check-not=drives
 // RUN: %clang -DLIBRARY -c %s -o %t.library.o
-// RUN: %offload-cc %t.o %t.library.o -o %t -lm
+// RUN: %offload-cc -fopenmp %t.o %t.library.o -o %t -lm
 // RUN: %on-cpu %t > /dev/null
 // RUN: FileCheck %s --check-prefix=JSON < %t.json
 
@@ -161,6 +161,14 @@ void idle(double *image) {
   // CHECK-NEXT: :[[#@LINE+1]]:3: remark: region offloads nothing
   enter_gpu();
   image[0] = 1;
+  exit_gpu();
+}
+
+void team(int n, double *image) {
+  // CHECK: :[[#@LINE+1]]:3: remark: region offloads nothing: its parallel region stays with OpenMP's threads
+  enter_gpu();
+#pragma omp parallel for
+  for (int i = 0; i < n; ++i) image[i] = noise(i);
   exit_gpu();
 }
 

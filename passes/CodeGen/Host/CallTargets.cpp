@@ -21,6 +21,7 @@ Fate &Fate::operator|=(const Fate &Other) {
   HasSerial |= Other.HasSerial;
   HasLongUnit |= Other.HasLongUnit;
   LosesThreads |= Other.LosesThreads;
+  KeepsTeam |= Other.KeepsTeam;
   if (Other.Cause && (!Cause || Other.Cause->Weight > Cause->Weight))
     Cause = Other.Cause;
   if (!Unseen)
@@ -108,6 +109,7 @@ Fate CallTargets::prepare(CallBase &Call, const Remarks *Tell) {
           Show();
       });
   }
+  All.KeepsTeam |= forkedFunction(Call) && !All.HasUnit;
   if (const Function *Callee = Call.getCalledFunction();
       Callee && Callee->isDeclaration() && !Callee->isIntrinsic() &&
       markerKind(Call) == Marker::None && !Call.doesNotReturn() &&

@@ -24,6 +24,7 @@ struct Fate {
   bool HasLongUnit = false; ///< Not all of its units are UnitSite::IsShort.
   /// A loop that OpenMP would have shared among threads is not a unit.
   bool LosesThreads = false;
+  bool KeepsTeam = false; ///< A parallel region stays with OpenMP's threads.
   /// Of the serial nest that matters most.
   std::shared_ptr<const SerialCause> Cause = nullptr;
   /// A call of a function that may be the user's, and whose body is not there.

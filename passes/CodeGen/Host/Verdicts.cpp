@@ -124,6 +124,10 @@ void offload::explainIdleRegion(const Instruction &Enter, const Fate &Inside,
     Why = (Line ? "the loop at " + File + ":" + std::to_string(Line)
                 : "its largest loop") +
           " stays serial: " + Inside.Cause->Why.message();
+  } else if (Inside.KeepsTeam) {
+    Why = "its parallel region stays with OpenMP's threads, since that has a "
+          "call into another file, tasks, locks, a critical section or a loop "
+          "that stays serial";
   } else if (Inside.Unseen) {
     Why = "it has no loop of its own, and the compiler cannot see into " +
           Inside.Unseen->Subject +
@@ -132,8 +136,7 @@ void offload::explainIdleRegion(const Instruction &Enter, const Fate &Inside,
                           : "; if that is your own function, compile and link "
                             "with -flto");
   } else {
-    Why = "it reaches no whole loop that computes anything, outside libraries "
-          "and OpenMP's own threads";
+    Why = "it reaches no whole loop that computes anything, outside libraries";
   }
   Tell.warning(
       Enter.getDebugLoc(),

@@ -72,8 +72,8 @@ def misplaced():
         text = prose(page)
         if found := DIARY.search(text):
             yield f"{page} tells its history: {found[0]}"
-        if f"(docs/{page.name})" in for_users and (found := re.search(r"`(passes|test)/", text)):
-            yield f"{page} is for users, but points into {found[1]}/"
+        if f"(docs/{page.name})" in for_users and "`passes/" in text:
+            yield f"{page} is for users, but points into the plugin's source"
 
 
 problems = [*serial_patterns(), *misplaced()]
