@@ -22,7 +22,8 @@ configured = {top / name for name in ninja("query", "build.ninja").split()}
 scripts = "".join(file.read_text() for file in build.rglob("cmake_install.cmake"))
 installed = {
     Path(name)
-    for files in re.findall(r"file\(INSTALL .*? FILES\s(.*?)\)", scripts, re.DOTALL)
+    for how, files in re.findall(r"file\(INSTALL (.*?) FILES\s(.*?)\)", scripts, re.DOTALL)
+    if "OPTIONAL" not in how
     for name in re.findall(r'"(.*?)"', files)
 }
 assert build / "lib/offload.so" in installed & by_demo

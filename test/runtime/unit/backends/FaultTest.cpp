@@ -192,16 +192,26 @@ TEST(Mapping, MisuseIsReportedAndLosesNothing) {
   });
 }
 
-TEST(Verify, IsSilentWhenResultsAgree) {
+/// The process's only message is the summary, which ends with \p Verdict.
+static void verifyApart(const char *Device, const char *Verdict,
+                        const std::function<void()> &Body) {
+  Ending End =
+      runApart({{"OFFLOAD_DEVICE", Device}, {"OFFLOAD_VERIFY", "1"}}, Body);
+  EXPECT_EQ(End.Status, 0);
+  EXPECT_EQ(End.Errors.rfind("offload: "), 0U) << End.Errors;
+  EXPECT_NE(End.Errors.find(Verdict), std::string::npos) << End.Errors;
+}
+
+TEST(Verify, OnlySumsUpWhenResultsAgree) {
   for (const char *Device : {"cuda", "cpu", "opencl:0,opencl:1", "auto"})
-    checkApart({{"OFFLOAD_DEVICE", Device}, {"OFFLOAD_VERIFY", "1"}}, [] {
+    verifyApart(Device, "and none differed", [] {
       mixedProgram();
       EXPECT_GE(threadMeter().Launches, 8U);
     });
 }
 
 TEST(Verify, NamesTheFirstElementThatDiffers) {
-  checkApart({{"OFFLOAD_DEVICE", "cuda"}, {"OFFLOAD_VERIFY", "1"}}, [] {
+  verifyApart("cuda", "and 1 differed", [] {
     Inbox Mail;
     Numbers A = ramp(100), B(100);
     GpuRegion In;
