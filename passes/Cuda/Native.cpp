@@ -13,11 +13,15 @@ using namespace offload::cuda;
 static void relaxAtomics(Function &F) {
   SyncScope::ID Device = F.getContext().getOrInsertSyncScopeID("device");
   for (Instruction &I : instructions(F)) {
-    if (auto *Update = dyn_cast<AtomicRMWInst>(&I);
-        Update && Update->getOperation() >= AtomicRMWInst::UIncWrap)
+    if (auto *Swap = dyn_cast<AtomicCmpXchgInst>(&I))
+      Swap->setSyncScopeID(Device);
+    auto *Update = dyn_cast<AtomicRMWInst>(&I);
+    if (!Update)
+      continue;
+    Update->setSyncScopeID(Device);
+    // clang's builtins for atomicInc and atomicDec ask for more.
+    if (Update->getOperation() >= AtomicRMWInst::UIncWrap)
       Update->setOrdering(AtomicOrdering::Monotonic);
-    if (isa<AtomicRMWInst, AtomicCmpXchgInst>(I))
-      setAtomicSyncScopeID(&I, Device);
   }
 }
 

@@ -237,6 +237,7 @@ struct cudaDeviceProp {
   int singleToDoublePrecisionPerfRatio;
   int cooperativeLaunch, cooperativeMultiDeviceLaunch;
   /// Zero, since there are no textures.
+  size_t surfaceAlignment;
   int maxTexture1D, maxTexture2D[2], maxTexture3D[3];
   int maxTexture1DLayered[2], maxTexture2DLayered[3];
 };
