@@ -43,10 +43,12 @@ Error AuxBuffers::allocate(const Footprint &Data, Word MostThreads) {
     uint64_t Window = Data.Windows[I].size();
     A.SliceBytes =
         alignUp(sliceBytes(U.Arrays[I], Window), OnHost ? 4 * KiB : 64);
-    if (Flags & (ArrayStamped | ArrayScanned))
-      MostThreads = std::min(
-          MostThreads, balancedThreads(Run.workPerLaunch(),
-                                       Window / U.Arrays[I].Granule, Info));
+    if (Flags & ArrayOrdered) {
+      uint64_t Bins = Window / std::max<Word>(U.Arrays[I].Granule, 1);
+      if (Flags & (ArrayStamped | ArrayScanned) || Bins > Run.workPerLaunch())
+        MostThreads = std::min(
+            MostThreads, balancedThreads(Run.workPerLaunch(), Bins, Info));
+    }
     A.IsPerThread = Flags & (ArrayPrivate | ArrayOrdered);
     // Replicas beat atomics unless filling and merging them is most of the job.
     if (Flags & ArrayAccumulated && OnHost && !A.IsPerThread) {
