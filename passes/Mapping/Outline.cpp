@@ -49,7 +49,7 @@ Node offload::makeLaunch(Model &M, Dimensions Host, Dimensions Grid, Node Point,
                          isl::union_map Dependences) {
   auto K = std::make_shared<Kernel>();
   K->Body = statementsOf(Point);
-  K->Dependences = std::move(Dependences);
+  K->Dependences = Dependences;
   int Rival = INT_MIN; // The best contiguity of a point's own loops.
   for (const Statement *S : K->Body) {
     Dimensions Given = Host, &Loops = K->Loops[S];

@@ -49,7 +49,8 @@ static SmallVector<isl::pw_aff, 2> findCuts(const Statement &S, isl::map Pairs,
     isl::pw_aff Best;
     isl::map Left = Pairs;
     Pairs.foreach_basic_map([&](const isl::basic_map &Part) {
-      for (isl::set End : {isl::map(Part).domain(), isl::map(Part).range()})
+      for (const isl::set &End :
+           {isl::map(Part).domain(), isl::map(Part).range()})
         for (unsigned Depth = Loops; Depth < S.Counters.size(); ++Depth) {
           isl::pw_aff Value = fixedValue(End, Loops, Depth);
           if (Value.is_null())

@@ -27,7 +27,7 @@ isl::schedule offload::insertCounter(isl::schedule Inner,
   SmallVector<isl::pw_aff> Times;
   for (const Statement *S : Members)
     Times.push_back(dimension(S->Domain, Depth));
-  return insertBand(std::move(Inner), Times);
+  return insertBand(Inner, Times);
 }
 
 /// For the statements in one loop at this depth.
@@ -56,7 +56,7 @@ Schedule offload::writtenOrder(Statements Nest, isl::union_map Dependences) {
   assert(!Nest.empty() && "nothing to schedule");
   Schedule Result;
   Result.Nest = std::make_shared<const Statements>(std::move(Nest));
-  Result.Dependences = std::move(Dependences);
+  Result.Dependences = Dependences;
   Result.Tree = writtenTree(*Result.Nest);
   return Result;
 }

@@ -22,11 +22,14 @@ Variants::Variants(const Kernel &K) : First(K.Variants), Count(K.NumVariants) {
                      {600, 150}};
   Word Threads = std::max<Word>(K.Group[0] * K.Group[1], 1);
   Word Points = K.Tile[0] * K.Tile[1], Strip = std::max<Word>(K.Tile[2], 1);
-  Word Slots = Points * Strip * (K.Flags & KernelTiledIfNarrow ? 30 : 6);
+  Word Slots = Points * Strip * (K.Flags & KernelTiledIfNarrow ? 60 : 10);
   Implied[1] = {"tiled", K.Names[EntryTiled], nullptr, {}, 0, 0};
-  Implied[1].Form = {
-      {K.Group[0], K.Group[1]}, {K.Tile[0], K.Tile[1]},        Strip, 0,
-      {20, Slots / Threads},    {600, Strip > 1 ? 700U : 100U}};
+  Implied[1].Form = {{K.Group[0], K.Group[1]},
+                     {K.Tile[0], K.Tile[1]},
+                     Strip,
+                     0,
+                     {20 * Points / Threads, Slots / Threads},
+                     {600, Strip > 1 ? 700U : 100U}};
 }
 
 static bool fitsDevice(const Extents &Group, const Function &Entry,

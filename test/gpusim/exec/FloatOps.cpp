@@ -30,16 +30,18 @@ template <typename T> T fma(T A, T B, T C) {
 
 /// A NaN loses, and -0 is less than +0.
 template <typename T> T min(T A, T B, T) {
-  return canonical(B != B || A < B || (A == B && std::signbit(A)) ? A : B);
+  return canonical(std::isnan(B) || A < B || (A == B && std::signbit(A)) ? A
+                                                                         : B);
 }
 template <typename T> T max(T A, T B, T) {
-  return canonical(B != B || A > B || (A == B && std::signbit(B)) ? A : B);
+  return canonical(std::isnan(B) || A > B || (A == B && std::signbit(B)) ? A
+                                                                         : B);
 }
 template <typename T> T minOrNaN(T A, T B, T C) {
-  return A != A || B != B ? canonical(A + B) : min(A, B, C);
+  return std::isnan(A) || std::isnan(B) ? canonical(A + B) : min(A, B, C);
 }
 template <typename T> T maxOrNaN(T A, T B, T C) {
-  return A != A || B != B ? canonical(A + B) : max(A, B, C);
+  return std::isnan(A) || std::isnan(B) ? canonical(A + B) : max(A, B, C);
 }
 
 template <typename T> T rsqrt(T A, T, T) {
@@ -87,8 +89,8 @@ template <typename T> void classify(Warp &W, const Instruction &I, Mask Lanes) {
           bool IsTiny = std::fpclassify(X) == FP_SUBNORMAL;
           bool Answers[] = {std::isfinite(X),
                             std::isinf(X),
-                            X == X,
-                            X != X,
+                            !std::isnan(X),
+                            std::isnan(X),
                             std::isfinite(X) && !IsTiny,
                             IsTiny};
           return Answers[I.Mode];
