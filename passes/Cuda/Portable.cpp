@@ -352,8 +352,9 @@ static Expected<std::string> emitAlone(Function &Kernel, StringRef Name,
     std::string Text;
     Error E = emitSpirv(*Alone, Opts).moveInto(Text);
     bool Failed = bool(E);
-    raw_fd_ostream(Pipe[1], /*shouldClose=*/true)
-        << (Failed ? toString(std::move(E)) : Text);
+    if (Failed)
+      Text = toString(std::move(E));
+    raw_fd_ostream(Pipe[1], /*shouldClose=*/true) << Text;
     _exit(Failed);
   }
   close(Pipe[1]);

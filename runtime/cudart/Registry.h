@@ -34,8 +34,9 @@ public:
     const Item *end() const { return Last; }
   };
   template <typename Item> Items<Item> items(image::Slice Bytes) const {
-    auto *First = reinterpret_cast<const Item *>(text(Bytes).data());
-    return {First, First + Bytes.Size / sizeof(Item)};
+    const char *First = text(Bytes).data();
+    return {reinterpret_cast<const Item *>(First),
+            reinterpret_cast<const Item *>(First + Bytes.Size)};
   }
 
   const image::Bundle &Bundle;
