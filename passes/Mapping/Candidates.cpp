@@ -124,7 +124,7 @@ static std::optional<Candidate> tryOrder(Model &M,
     Result.emplace(M, std::move(*Order));
   if (!M.Isl.failed())
     return Result;
-  M.Isl.allow(limits::ModelOperations);
+  M.renewBudget();
   return std::nullopt;
 }
 

@@ -92,9 +92,13 @@ Error offload::findAccesses(Model &M) {
   return Error::success();
 }
 
+void Model::renewBudget() {
+  Isl.allow(limits::modelOperations(U.function().getInstructionCount()));
+}
+
 Expected<std::unique_ptr<Model>> Model::build(Scratch &U) {
   auto M = std::make_unique<Model>(U);
-  M->Isl.allow(limits::ModelOperations);
+  M->renewBudget();
   M->Order = U.blocks();
   [[maybe_unused]] unsigned Instructions = U.function().getInstructionCount();
 

@@ -81,6 +81,8 @@ struct Model {
   bool isCursor(const Array &A) const {
     return U.Carried.Cursors.contains(Accesses[A.Accesses[0]].Inst);
   }
+  /// Gives isl a whole budget for this nest again, and forgets any failure.
+  void renewBudget();
   void print(llvm::raw_ostream &OS) const;
 
   explicit Model(Scratch &U)

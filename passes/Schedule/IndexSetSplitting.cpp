@@ -213,6 +213,6 @@ std::optional<Schedule> offload::splitIndexSet(Model &M,
     Result = splitWithin(M, Written, Loops);
   if (M.Isl.failed())
     Result.reset();
-  M.Isl.allow(limits::ModelOperations);
+  M.renewBudget();
   return Result;
 }

@@ -95,6 +95,6 @@ std::optional<Schedule> offload::reschedule(Model &M,
   Result.Tree = Constraints.compute_schedule();
   Result.From = Schedule::Origin::Rescheduled;
   bool Failed = M.Isl.failed();
-  M.Isl.allow(limits::ModelOperations);
+  M.renewBudget();
   return Failed ? std::nullopt : std::optional(Result);
 }

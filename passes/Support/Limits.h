@@ -7,6 +7,8 @@
 #ifndef OFFLOAD_PASSES_SUPPORT_LIMITS_H
 #define OFFLOAD_PASSES_SUPPORT_LIMITS_H
 
+#include <algorithm>
+
 namespace offload::limits {
 
 constexpr unsigned NestDepth = 8;
@@ -20,8 +22,12 @@ constexpr unsigned KernelArguments = 128;
 /// What a refusal calls that limit.
 constexpr const char *KernelArgumentsName = "values that a kernel takes";
 
-/// Operations that isl may spend on one nest, and on rescheduling it.
-constexpr unsigned long ModelOperations = 2'000'000;
+/// Operations that isl may spend on a nest. Long code honestly needs more than
+/// short code, which only meets the limit if something explodes.
+constexpr unsigned long modelOperations(unsigned long Instructions) {
+  return std::clamp(2'000 * Instructions, 2'000'000UL, 6'000'000UL);
+}
+/// The same for rescheduling it.
 constexpr unsigned long SchedulerOperations = 600'000;
 constexpr unsigned ScheduledStatements = 24;
 

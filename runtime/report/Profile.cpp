@@ -19,7 +19,7 @@ struct Activity {
   bool IsSerial;
   /// Short launches inside a refused loop are what that refusal costs.
   bool TakesShortUnits;
-  double Start = 0, ClaimedBefore = 0;
+  double Start = 0, ClaimedBefore = 0, TransferBefore = 0;
 };
 
 /// It has no destructor, since regions may run in exit handlers.
@@ -42,6 +42,7 @@ struct ActivityStack {
   void push(Activity New) {
     New.Start = now();
     New.ClaimedBefore = claimed();
+    New.TransferBefore = threadMeter().TransferSeconds;
     if (Depth < Open.size())
       Open[Depth++] = New;
   }
@@ -78,7 +79,10 @@ void endActivity(const void *Key) {
     double Own =
         std::max(All - (Activities.claimed() - Done.ClaimedBefore), 0.0);
     Activities.Claimed += Own;
-    if (Done.IsSerial && All >= ShortestSlice && Own > All / 2)
+    // A loop that waited for its data is still shown. One whose time belongs to
+    // the loops inside it is not.
+    double Waited = threadMeter().TransferSeconds - Done.TransferBefore;
+    if (Done.IsSerial && Own >= ShortestSlice && Own > (All - Waited) / 2)
       trace("serial", Done.Where->text(), "", Done.Start);
     std::scoped_lock Lock(Records::get().Mutex);
     *Done.Seconds += Own;

@@ -35,6 +35,9 @@ Verdict::Verdict(Loop &L, Refusal Given, Stepping Steps)
   RunsInOrder = Steps.UpdatesArrays || Why.Why == Reason::SerialPieces ||
                 (Steps.FeedsBack && Why.Why != Reason::CarriedScalar) ||
                 (!Steps.Advances && Why.Why == Reason::UnknownTripCount);
+  // A long loop over planes may only seem to update its work arrays.
+  if (Why.Why == Reason::TooComplex && Steps.Advances)
+    RunsInOrder = false;
   // These count as output, since a rare one may be skipped just as well.
   if (Why.Why == Reason::InputOutput &&
       is_contained({"sprintf", "snprintf"}, StringRef(Why.Subject)))
