@@ -2,6 +2,7 @@
 
 #include "Pipeline.h"
 #include "Support/Compat.h"
+#include "Target/RangeChecks.h"
 #include "Target/Worker.h"
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/Passes/PassBuilder.h"
@@ -26,6 +27,14 @@ static bool addNamedPass(StringRef Name, ModulePassManager &Passes,
   return Last.has_value();
 }
 
+static bool addNamedFunctionPass(StringRef Name, FunctionPassManager &Passes,
+                                 ArrayRef<PassBuilder::PipelineElement>) {
+  if (Name != "offload-range-checks")
+    return false;
+  Passes.addPass(HoistRangeChecksPass());
+  return true;
+}
+
 /// What offload-codegen calls.
 extern "C" __attribute__((visibility("default"))) void offloadServeJobs() {
   serveJobs();
@@ -39,6 +48,7 @@ llvmGetPassPluginInfo() {
   Info.PluginVersion = OFFLOAD_VERSION;
   Info.RegisterPassBuilderCallbacks = [](PassBuilder &Builder) {
     Builder.registerPipelineParsingCallback(addNamedPass);
+    Builder.registerPipelineParsingCallback(addNamedFunctionPass);
     auto IsForLto = std::make_shared<bool>();
     // Before the optimiser can unroll, vectorise or carry loads in registers.
     Builder.registerPipelineStartEPCallback(
@@ -54,6 +64,7 @@ llvmGetPassPluginInfo() {
                         Phase == ThinOrFullLTOPhase::FullLTOPreLink) ||
                        ...);
         });
+    Builder.registerVectorizerStartEPCallback(addRangeCheckHoisting);
     Builder.registerFullLinkTimeOptimizationEarlyEPCallback(
         [&Builder](ModulePassManager &Passes, OptimizationLevel Level) {
           Passes.addPass(OffloadLinkPass(

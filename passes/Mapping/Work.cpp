@@ -2,6 +2,7 @@
 
 #include "Mapping/Work.h"
 #include "Support/Math.h"
+#include <cmath>
 
 using namespace llvm;
 using namespace offload;
@@ -69,4 +70,23 @@ void offload::estimateWork(Plan &P) {
     P.Sizes.push_back(
         {Box::around(Steps, SmallVector<Polynomial, 3>(Ids.size(), 1)), Grid});
   }
+}
+
+bool offload::checksLightly(const Plan &P) {
+  constexpr double WorkForEachCheck = 16;
+  const Model &M = P.M;
+  // Each loop is taken to have eight iterations.
+  auto WeightOf = [&](const BasicBlock *Block) {
+    return std::ldexp(1.0, 3 * M.U.Loops.getLoopDepth(Block));
+  };
+  double Work = 0, Checks = 0;
+  for (BasicBlock *Block : M.U.root().blocks())
+    for (Instruction &I : *Block)
+      Work += WeightOf(Block) * costOf(I);
+  for (auto [Index, A] : enumerate(M.Accesses))
+    if (P.checksWindow(Index) ||
+        P.Privatizations[A.Array].Kind == Privatization::Claimed ||
+        P.Privatizations[A.Array].Merge == Privatization::Merging::LastWrite)
+      Checks += WeightOf(A.Inst->getParent());
+  return Checks * WorkForEachCheck <= Work;
 }

@@ -2,6 +2,7 @@
 
 #include "Support/Math.h"
 #include "Target/Backend.h"
+#include "Target/RangeChecks.h"
 #include "Target/Targets.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/VFABIDemangler.h"
@@ -49,7 +50,10 @@ static void offerVectorForms(CallInst &Call, StringRef Name) {
   VFABI::setVectorVariantNames(&Call, Forms);
 }
 
-void offload::lowerForHost(Function &Entry, const Options &Opts) {
+void offload::lowerForHost(Function &Entry, const Options &Opts,
+                           bool HasChecks) {
+  if (HasChecks && Opts.Optimizes)
+    Entry.addFnAttr(HoistRangeChecksPass::Wanted);
   for (Instruction &I : make_early_inc_range(instructions(Entry))) {
     auto *Call = dyn_cast<CallInst>(&I);
     std::optional<StringRef> Name =

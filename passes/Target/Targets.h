@@ -55,7 +55,7 @@ struct DeviceImage {
 };
 
 /// Finishes an entry of the Host flavour, in place.
-void lowerForHost(llvm::Function &Entry, const Options &Opts);
+void lowerForHost(llvm::Function &Entry, const Options &Opts, bool HasChecks);
 
 } // namespace offload
 

@@ -36,6 +36,8 @@ enum UnitFlags : Word {
   UnitEndsRegion = 1 << 9,
   /// The last word of its state is the first iteration to leave the loop.
   UnitSearches = 1 << 10,
+  /// With UnitFallible: its checks are a small part of its kernels' work.
+  UnitChecksLightly = 1 << 11,
   /// Another version of the same code follows. If this one fails, the outcome
   /// is RunInner, and nothing is recorded.
   UnitIsOptional = 1 << 16,

@@ -83,6 +83,9 @@ struct Execution {
   bool IsTimed = false;
 
   uint64_t MaxItems = 0;
+  /// With IsTimed: the time before the last attempt's kernels, which went into
+  /// finding footprints and windows that later executions reuse.
+  double LearningSeconds = 0;
 
   Word workPerLaunch() const {
     return Call.Work / std::max<Word>(Call.Launches, 1);

@@ -228,18 +228,26 @@ Error Builder::addSpan(size_t A, PlacedSpan Placed, Word Flags, bool IsRow) {
   return {};
 }
 
+/// Rows that lie end to end become one range at once.
+static void addRange(std::vector<Range> &To, Range More) {
+  if (!To.empty() && To.back().End == More.Begin)
+    To.back().End = More.End;
+  else
+    To.push_back(More);
+}
+
 void Builder::addRuns(size_t A, const StridedRange &Runs, Word Flags) {
   ArrayParts &Parts = Arrays[A];
   bool Solid = Runs.isSolid(), Exact = Flags & SpanExact;
   auto AddCover = [&](std::vector<Range> &To) {
     if (Solid)
-      return To.push_back(Runs.hull());
+      return addRange(To, Runs.hull());
     for (Range R : coverOf(Runs))
       To.push_back(R);
   };
   auto Add = [&](std::vector<Range> &Ranges,
                  std::vector<StridedRange> &StridedRanges) {
-    Solid ? Ranges.push_back(Runs.hull()) : StridedRanges.push_back(Runs);
+    Solid ? addRange(Ranges, Runs.hull()) : StridedRanges.push_back(Runs);
   };
 
   AddCover(Parts.Touched);
@@ -259,7 +267,7 @@ void Builder::addRuns(size_t A, const StridedRange &Runs, Word Flags) {
            Runs.Stride[1] < Runs.rowBytes() + 4 * KiB && !isSanitized();
   };
   if (Exact && (Solid || IsNarrow()) && !(Flags & SpanSpeculative))
-    Parts.Readable.push_back(Runs.hull());
+    addRange(Parts.Readable, Runs.hull());
 }
 
 Error Builder::checkRows(size_t A) {

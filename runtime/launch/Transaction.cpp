@@ -5,6 +5,7 @@
 #include "device/DeviceTimer.h"
 #include "launch/Launcher.h"
 #include "launch/Pipelining.h"
+#include "support/Clock.h"
 
 #include <cstring>
 
@@ -153,15 +154,15 @@ static Placement::Undo undoFor(const Execution &Run, bool IsNewFootprint) {
   return MayMiss ? Placement::Undo::Cheap : Placement::Undo::Safe;
 }
 
-/// Without a window, each update of a histogram is a miss, and on host threads
-/// that costs several times what the serial loop does.
+/// On host threads, an attempt that only finds windows may take as long as the
+/// serial loop. If each update of a histogram is a miss, it takes far longer.
 static bool needsPilot(const Execution &Run, const Device &On) {
-  constexpr Word LeastWork = 1000000, Bins = ArrayChecked | ArrayAccumulated;
+  constexpr Word LeastWork = 1000000;
   const Unit &U = Run.Unit;
   return On.info().InPlace && Run.Memo.Learned.empty() &&
          Run.Call.Work >= LeastWork &&
          std::any_of(U.Arrays, U.Arrays + U.NumArrays,
-                     [](const Array &A) { return (A.Flags & Bins) == Bins; });
+                     [](const Array &A) { return A.Flags & ArrayChecked; });
 }
 
 Error runWhole(Execution &Run, Device &On, bool Eager) {
@@ -174,7 +175,12 @@ Error runWhole(Execution &Run, Device &On, bool Eager) {
   if (Run.View.Log)
     Learned.clear();
   bool Inherited = !Learned.empty(), Evicted = false;
+  bool IsPilot = needsPilot(Run, On);
   uint32_t Failures = 0;
+  auto Clock = [&] {
+    return Run.IsTimed ? now() - threadMeter().StartupSeconds : 0;
+  };
+  double Start = Clock();
   for (unsigned Attempts = 1;; ++Attempts) {
     const Footprint *Data = nullptr;
     bool IsNew;
@@ -182,12 +188,15 @@ Error runWhole(Execution &Run, Device &On, bool Eager) {
         Run.Memo.footprint(Run.Unit, Run.Call, Run.View, Data, IsNew);
     if (!Failed) {
       WholeAttempt Try(Run, On, *Data);
-      Try.IsPilot = Attempts == 1 && needsPilot(Run, On);
+      Try.IsPilot = IsPilot;
+      Run.LearningSeconds = Clock() - Start;
       if (!(Failed = Try.open(undoFor(Run, IsNew)))) {
         Failed = Try.complete(Eager);
         Failures = Try.Found.Status.Failures;
-        if (Try.IsPilot && !Failures)
+        if (IsPilot && !Failures) {
+          IsPilot = false;
           continue;
+        }
         if (!(Failures & FailMiss) || Attempts >= MostAttempts)
           return Failed;
         Learned.learn(Run.Unit, Run.Call, Try.Found.Misses.data());

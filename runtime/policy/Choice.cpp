@@ -93,9 +93,15 @@ static double passesOf(const abi::Unit &Unit) {
   bool Scans =
       std::any_of(Unit.Kernels, Unit.Kernels + Unit.NumKernels,
                   [](const abi::Kernel &K) { return K.Host[abi::EntryCount]; });
-  // A unit that can fail checks as it goes, and works on copies.
-  return (Unit.Flags & abi::UnitScattered ? 5 : 1.2) + Scans +
-         bool(Unit.Flags & abi::UnitFallible);
+  bool Stamps = std::any_of(
+      Unit.Arrays, Unit.Arrays + Unit.NumArrays,
+      [](const abi::Array &A) { return A.Flags & abi::ArrayStamped; });
+  // A unit that can fail checks as it goes, and works on copies. Stamps also
+  // keep its loops from being vectorised.
+  double Checks = 0;
+  if (Unit.Flags & abi::UnitFallible)
+    Checks = Unit.Flags & abi::UnitChecksLightly ? 0.3 : 1 + Stamps;
+  return (Unit.Flags & abi::UnitScattered ? 5 : 1.2) + Scans + Checks;
 }
 
 const Option &Chooser::pickHost() {

@@ -237,6 +237,9 @@ static Error attempt(ThreadState &Thread, const RegionRun &Region,
     const DeviceInfo &Info = Devices[0]->info();
     double Seconds = Info.InPlace ? now() - Start - Spent.StartupSeconds
                                   : Spent.KernelSeconds;
+    // A first sample that counted the learning would rule threads out for good.
+    if (Info.InPlace && !Chosen.Learn->samples())
+      Seconds -= Run.LearningSeconds;
     Chosen.Learn->record(
         std::max(Seconds, 1e-9) / std::max(Work, 1.0),
         Joules > 0 ? Devices[0]->joules().value_or(Joules) - Joules : 0);

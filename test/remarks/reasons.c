@@ -192,6 +192,19 @@ void then_alone(int n, double *row) {
   exit_gpu();
 }
 
+// Too deep to analyse. It moves through the planes, so it is no time loop.
+void planes(int n, double *work, double *out) {
+  enter_gpu();
+  // CHECK: :[[#@LINE+1]]:3: remark: loop stays serial, and only the loops inside it are offloaded: {{.*}}limit
+  for (int p = 0; p < n; ++p) {
+    for (int a = 0; a < n; ++a) for (int b = 0; b < n; ++b) for (int c = 0; c < n; ++c)
+    for (int d = 0; d < n; ++d) for (int e = 0; e < n; ++e) for (int f = 0; f < n; ++f)
+    for (int g = 0; g < n; ++g) for (int i = 0; i < n; ++i) work[i] += 1;
+    out[p] = work[0];
+  }
+  exit_gpu();
+}
+
 int main(void) {
   enum { N = 2000 };
   static double a[N], b[N], history[5];

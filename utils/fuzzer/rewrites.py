@@ -239,6 +239,20 @@ class Rewritten(Shape):
         loop = self.nest(head, fixed(f"uint32_t sum = {i};"), walk, change, self.put(i, "sum"))
         return [block("", fixed("struct node *nodes = grow(salt);"), loop, fixed("free(nodes);"))]
 
+    def ragged_rows(self) -> list[Statement]:
+        """Rows whose place and length are data. A narrow subscript wraps in mid-row."""
+        head, i = self.over("len")
+        kind, step = self.pick(["int", "unsigned", "long", "uint8_t"]), self.pick([1, 2, -1, -3])
+        at = f"({kind})(first + q * {step})"
+        start = fixed(f"uint32_t sum = {i}; int first = 150 + places[{i}] % 200;")
+        walk = block(
+            f"for (int q = 0; q < (int)(places[{i} + 1] % 41); ++q)",
+            f"sum = sum * 3 + {self.pick([f'pool[{at}]', f'pool[pool[{at}] % 500]'])};",
+        )
+        change = self.either([""], [f"pool[{i}] = sum;"])
+        loop = self.nest(head, start, walk, change, self.put(i, "sum"))
+        return self.with_tables("places pool", "len + 500", "mix(q, salt)", loop)
+
     def algorithms(self) -> list[Statement]:
         """The standard library's in C++, and plain loops in C."""
         call = self.pick([
@@ -254,5 +268,6 @@ class Rewritten(Shape):
             self.compact_in_place: 4, self.appended: 5, self.stacked: 3, self.staged: 7,
             self.marks: 10, self.cursors: 7, self.bins_in_rows: 3, self.serial_part: 8,
             self.calls: 10, self.chosen_pointer: 3, self.linked: 3, self.algorithms: 3,
+            self.ragged_rows: 6,
         }  # fmt: skip
         return self.scope.random.choices(list(kinds), list(kinds.values()))[0]()

@@ -1,6 +1,7 @@
 //===- Describe.cpp - The records that describe a unit to the runtime -----===//
 
 #include "CodeGen/Host/Unit.h"
+#include "Mapping/Work.h"
 #include "Scratch/Names.h"
 #include "Scratch/Placeholders.h"
 #include "Support/Source.h"
@@ -220,6 +221,8 @@ GlobalVariable *offload::describeUnit(Plan &P, const Images &Code,
   abi::Word Flags = Code.Needs | abi::UnitHostRelocates;
   if (P.isFallible())
     Flags |= abi::UnitFallible;
+  if (P.isFallible() && checksLightly(P))
+    Flags |= abi::UnitChecksLightly;
   auto IsScattered = [](Kernel *K) { return K->Moves == Locality::Scattered; };
   if (P.isRescheduled() && P.Order.From != Schedule::Origin::Split &&
       any_of(P.Kernels,

@@ -70,7 +70,7 @@ Expected<Images> offload::compileImages(Plan &P, Function &Caller,
     for (Entries &Each : Code.Host)
       for (Function *F : Each)
         if (F)
-          lowerForHost(*F, S.Opts);
+          lowerForHost(*F, S.Opts, P.isFallible());
   }
 
   Code.Device = Jobs.finish([&](const DeviceImage &Missing, Error Why) {

@@ -217,13 +217,21 @@ Value *BodyEmitter::copy(Instruction &I) {
   return Copy;
 }
 
-/// Gives an inner loop its counter. If nothing bounds the loop, it might spin
-/// on values from a failed iteration, so it looks at the flag now and then.
+/// Gives an inner loop its counter.
 void BodyEmitter::countIterations(Loop &L) {
-  constexpr uint64_t WatchMask = 1023;
   PHINode *Counter = B.CreatePHI(B.getInt64Ty(), 2);
   InnerLoops.push_back({&L, Counter, nullptr, nullptr});
   E.Emit.bind((*M.Symbols)[M.Values->counter(L)].Id, Counter);
+}
+
+/// If nothing bounds an inner loop, it might spin on values from a failed
+/// iteration, so it looks at the flag now and then. That comes last in the
+/// iteration, since LLVM hoists no load from behind such a test.
+void BodyEmitter::watchForFailure(Loop &L) {
+  constexpr uint64_t WatchMask = 1023;
+  PHINode *Counter = find_if(InnerLoops, [&](const auto &Each) {
+                       return Each.Original == &L;
+                     })->Counter;
   const Domains::LoopBounds &Bounds = M.Blocks->bounds(L);
   if (E.P.isFallible() && !(Bounds.Counted && Bounds.Bounded) &&
       !E.P.runsOffWindow(L))
@@ -268,6 +276,9 @@ void BodyEmitter::copyBlock(BasicBlock &Block) {
       Value *Copy = copy(I);
       Lane->Copies[&I] = Copy;
     });
+  if (Loop *L = M.U.Loops.getLoopFor(&Block);
+      L != Current->Parent && L->getLoopLatch() == &Block)
+    watchForFailure(*L);
   copyBranch(Block);
 }
 

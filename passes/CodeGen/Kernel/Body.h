@@ -71,6 +71,7 @@ private:
   void copyBlock(llvm::BasicBlock &Block);
   void copyBranch(llvm::BasicBlock &Block);
   void countIterations(llvm::Loop &L);
+  void watchForFailure(llvm::Loop &L);
   void connectPhis();
   void prepareLane();
   void forLanes(llvm::function_ref<void()> Visit);
