@@ -17,6 +17,7 @@
 #include "CodeGen/Host/Pacing.h"
 #include "CodeGen/Host/Verdicts.h"
 #include "CodeGen/Host/Watched.h"
+#include "Mapping/Alternatives.h"
 #include "Mapping/Printer.h"
 #include "Mapping/Verifier.h"
 #include "Region/Canonicalize.h"
@@ -92,7 +93,7 @@ private:
   }
   Fate replace(BasicBlock *Header, Unit &U, Attempt Try);
   void addOptional(BasicBlock *Header, Unit &U, const LoopCopy &Otherwise);
-  BasicBlock *addGpuVersion(BasicBlock *Header);
+  BasicBlock *addVersion(BasicBlock *Header, Plan::Goal Aim);
   void addFusedVersions(ArrayRef<BasicBlock *> Headers, Attempt Try);
   void pace(BasicBlock *Header, StringRef Reason, Attempt Try);
   Loop &loopAt(BasicBlock *Header);
@@ -257,39 +258,15 @@ void FunctionOffloader::addOptional(BasicBlock *Header, Unit &U,
   Stale = true;
 }
 
-/// Whether a GPU may do better with the nest than with what has been planned,
-/// and the nest is small enough to compile twice.
-static bool wantsGpuVersion(const Loop &L, const Plan *Planned, Reason Why) {
-  constexpr size_t MostLoops = 8, MostInstructions = 600;
-  size_t Size = 0;
-  for (BasicBlock *Block : L.blocks())
-    Size += Block->size();
-  if (L.isInnermost() || L.getLoopsInPreorder().size() > MostLoops ||
-      Size > MostInstructions)
-    return false;
-  if (!Planned)
-    return is_contained({Reason::Dependence, Reason::PossibleDependence,
-                         Reason::CarriedScalar, Reason::SerialPieces},
-                        Why);
-  const Kernel &K = *Planned->Kernels[0];
-  // Substitution, rescheduled, takes launches for each row.
-  if (Planned->Order.From == Schedule::Origin::Rescheduled &&
-      all_of(L, [](const Loop *Inner) { return Inner->isInnermost(); }) &&
-      any_of(Planned->Kernels,
-             [](Kernel *Each) { return !Each->Host.empty(); }))
-    return true;
-  return Planned->Kernels.size() == 1 && K.Host.empty() && K.Grid.size() == 1 &&
-         K.ThreadDepth > 1 && !Planned->outerIsParallel();
-}
-
 /// Gives the header of the loop that is left to offload.
-BasicBlock *FunctionOffloader::addGpuVersion(BasicBlock *Header) {
+BasicBlock *FunctionOffloader::addVersion(BasicBlock *Header, Plan::Goal Aim) {
   std::optional<Unit> U =
-      expectedToStdOptional(prepare(loopAt(Header), {1, Plan::Goal::Gpu}));
+      expectedToStdOptional(prepare(loopAt(Header), {1, Aim}));
   if (!U || Last != Stage::All)
     return Header;
-  Tell.note(loopAt(Header).getStartLoc(), "gpu-version",
-            explainGpuVersion(*U->How));
+  Tell.note(loopAt(Header).getStartLoc(),
+            Aim == Plan::Goal::Gpu ? "gpu-version" : "time-tiled",
+            explainVersion(*U->How));
   LoopCopy Rest = copyLoop(loopAt(Header));
   addOptional(Header, *U, Rest);
   return Rest.Header;
@@ -369,7 +346,10 @@ Fate FunctionOffloader::offload(BasicBlock *Header, Attempt Try) {
   if (isPrimary(Try) && H.S.Opts.wantsDevices() &&
       wantsGpuVersion(loopAt(Header), Refused ? nullptr : U->How.get(),
                       Refused ? Refused->Why : Reason()))
-    Header = addGpuVersion(Header);
+    Header = addVersion(Header, Plan::Goal::Gpu);
+  if (isPrimary(Try) && H.S.Opts.wants(HostTarget) && H.S.Opts.Optimizes &&
+      !Refused && wantsTimeTiles(*U->How))
+    Header = addVersion(Header, Plan::Goal::Threads);
   if (Refused)
     return offloadInside(Header, *Refused, Try);
   // The loops of the parallel sort, and the library's that stand by for it, are

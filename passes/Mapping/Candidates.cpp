@@ -10,6 +10,7 @@
 #include "Analysis/Dependences.h"
 #include "Mapping/Outline.h"
 #include "Schedule/IndexSetSplitting.h"
+#include "Schedule/TimeTiling.h"
 #include "Schedule/Wavefront.h"
 #include "Scratch/ForwardSlice.h"
 #include "Scratch/Placeholders.h"
@@ -373,6 +374,22 @@ static bool chooseForGpu(Plan &P) {
   return true;
 }
 
+/// See Plan::Goal::Threads.
+static bool chooseForThreads(Plan &P) {
+  Model &M = P.M;
+  Statements Nest = liveStatements(M, Granularity::Loops);
+  if (Nest.empty())
+    return false;
+  Candidate Written(M, writtenOrder(Nest, dependences(M, Nest)));
+  std::optional<Candidate> Tiled =
+      tryOrder(M, tileTime(M, Written.Order, !Written.isUsable()));
+  if (!Tiled || Tiled->Kernels.size() != 1 || Tiled->hostDepth() != 1 ||
+      Tiled->Kernels[0]->Grid.size() != 2)
+    return false;
+  adopt(P, std::move(*Tiled));
+  return true;
+}
+
 /// See Plan::Goal::Fusion.
 static bool chooseFused(Plan &P) {
   Model &M = P.M;
@@ -395,7 +412,9 @@ Error offload::chooseKernels(Plan &P) {
   isl::set Always = M.Isl.universe();
   P.Dependent = M.Isl.empty();
   if (P.isOptional())
-    return (P.Aim == Plan::Goal::Gpu ? chooseForGpu(P) : chooseFused(P))
+    return (P.Aim == Plan::Goal::Gpu       ? chooseForGpu(P)
+            : P.Aim == Plan::Goal::Threads ? chooseForThreads(P)
+                                           : chooseFused(P))
                ? Error::success()
                : refuse(Reason::SerialPieces);
   if (P.Aim == Plan::Goal::SplitSums)

@@ -12,6 +12,7 @@ namespace {
 // Slots of a GPU's compute unit, for one thread.
 constexpr double BroadcastSlots = 4, CoalescedSlots = 10, ScatteredSlots = 128;
 constexpr double SharedSlots = 2, AtomicSlots = 64, CombineSlots = 50;
+constexpr double SpreadSlotsPerByte = 2;
 // Cycles that a thread waits.
 constexpr double MemoryWait = 500, CombineWait = 200, LaunchWait = 2500;
 /// Loads that no store holds up are made several at a time.
@@ -79,12 +80,20 @@ void DeviceEstimate::addAccess(const Statement &S, unsigned Index,
                  }) == 0;
   const Loop *Own = M.U.Loops.getLoopFor(A.Inst->getParent());
   bool Stays = &To == &PerTrip && motionOf(M, A, *Own) == Motion::None;
-  if (is_contained(Updated, Index) || (Stays && IsAlone))
+  bool IsOnlyRead = none_of(M.Arrays[A.Array].Accesses, [&](unsigned Each) {
+    return M.Accesses[Each].Writes && Own->contains(M.Accesses[Each].Inst);
+  });
+  if (is_contained(Updated, Index) || (Stays && (IsAlone || IsOnlyRead)))
     return;
   Motion Step = Across ? motionOf(M, A, *Across) : Motion::None;
   double Slots = Step == Motion::Far    ? ScatteredSlots
                  : Step == Motion::Near ? CoalescedSlots
                                         : BroadcastSlots;
+  // A field of neighbouring structs is spread over several cache lines.
+  if (int64_t Stride =
+          Step == Motion::Near ? std::abs(*strideAlong(M, A, *Across)) : 0;
+      Stride > A.Bytes)
+    Slots = std::max(Slots, SpreadSlotsPerByte * double(Stride));
   if (P.Privatizations[A.Array].Kind == Privatization::Accumulated)
     Slots = V.Root.as<Reduce>()->BinBytes ? CoalescedSlots : AtomicSlots;
   To.Slots += Slots * Lanes[0] * Lanes[1];

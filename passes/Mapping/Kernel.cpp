@@ -71,6 +71,27 @@ void offload::boundKernel(Model &M, Kernel &K) {
   }
 }
 
+void offload::boundKernelLoosely(Model &M, Kernel &K) {
+  auto TimesOf = [&](const Dimension &Dim) {
+    isl::set All;
+    for (const Statement *S : K.Body) {
+      isl::set Own =
+          S->Domain.apply(isl::map::from_pw_aff(Dim.of(*S))).remove_divs();
+      All = All.is_null() ? Own : All.unite(Own).coalesce();
+    }
+    return All;
+  };
+  K.Launches = M.Isl.universe();
+  for (const DimensionRef &Dim : K.Host)
+    K.Launches = K.Launches.intersect(toParameters(TimesOf(*Dim), Dim->Id));
+  for (const DimensionRef &Dim : K.Grid) {
+    isl::set Times = TimesOf(*Dim);
+    K.Launches = K.Launches.intersect(Times.params()).coalesce();
+    Dim->Least = lowest(Times, 0);
+    Dim->Most = highest(Times, 0);
+  }
+}
+
 bool offload::isLong(const Model &M, const Loop &L) {
   constexpr unsigned VeryShort = 10;
   return M.U.Evolution->getSmallConstantMaxTripCount(&L) - 1 >= VeryShort;

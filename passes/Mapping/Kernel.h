@@ -113,6 +113,10 @@ uint64_t scratchPerTrip(const Model &M, const Promote &Copy);
 /// Finds the range of each dimension of the grid, and the launches.
 void boundKernel(Model &M, Kernel &K);
 
+/// The same with one box for all launches, many of whose points may have
+/// nothing to do. For skewed tiles, exact bounds take isl many seconds.
+void boundKernelLoosely(Model &M, Kernel &K);
+
 /// Fills in Kernel::Lengths.
 void measureLoops(Model &M, Kernel &K);
 

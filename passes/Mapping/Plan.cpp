@@ -191,7 +191,7 @@ Expected<std::unique_ptr<Plan>> Plan::build(Model &M, Goal Aim) {
   dropPromisesOfUpdates(*P);
 
   for (Kernel &K : make_pointee_range(P->Kernels)) {
-    boundKernel(M, K);
+    Aim == Goal::Threads ? boundKernelLoosely(M, K) : boundKernel(M, K);
     if (M.Isl.failed())
       break;
     collectParameters(*P, K);
@@ -209,7 +209,8 @@ Expected<std::unique_ptr<Plan>> Plan::build(Model &M, Goal Aim) {
     P->IfNarrow = fallbackIfNarrow(*P);
   for (Kernel *K : P->Kernels) {
     M.Isl.allow(limits::SchedulerOperations);
-    measureLoops(M, *K);
+    if (Aim != Goal::Threads) // It has one variant.
+      measureLoops(M, *K);
     if (M.Isl.failed())
       K->Lengths.clear();
     M.Isl.allow(0);

@@ -46,7 +46,8 @@ struct Plan {
     /// What only suits a GPU: one work-group for serial loops with parallel
     /// ones inside, or a wider grid at the price of a copy.
     Gpu,
-    Fusion, ///< Fewer kernels than the root has loops inside it.
+    Threads, ///< What only suits host threads: tiles that take many steps.
+    Fusion,  ///< Fewer kernels than the root has loops inside it.
   };
 
   static llvm::Expected<std::unique_ptr<Plan>> build(Model &M, Goal Aim);
@@ -65,7 +66,9 @@ struct Plan {
   bool reducesOutOfOrder() const { return reduces() && isRescheduled(); }
   /// Whether it is only worth trying, and another version of the same code
   /// takes over without a word.
-  bool isOptional() const { return Aim == Goal::Gpu || Aim == Goal::Fusion; }
+  bool isOptional() const {
+    return Aim == Goal::Gpu || Aim == Goal::Threads || Aim == Goal::Fusion;
+  }
   /// Whether it is one launch, with the outermost loop in its grid.
   bool outerIsParallel() const;
   /// Whether kernels compare the access with its array's window.

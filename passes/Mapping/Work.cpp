@@ -55,7 +55,8 @@ void offload::estimateWork(Plan &P) {
   P.LastCount = P.Costs[0].LastCount;
 
   for (Kernel &K : make_pointee_range(P.Kernels)) {
-    K.IsUneven = Uneven;
+    // Much of the box around a diagonal of tiles is empty.
+    K.IsUneven = Uneven || P.Aim == Plan::Goal::Threads;
     SmallVector<isl::id, 4> Ids;
     for (const DimensionRef &Dim : K.Host)
       Ids.push_back(Dim->Id);
@@ -65,6 +66,9 @@ void offload::estimateWork(Plan &P) {
       isl::set Lengths =
           toDomain(valuesOf(Dim->Most.sub(Dim->Least), K.Launches), Ids)
               .range();
+      // On a skewed grid, the last point or two would cost isl seconds.
+      if (P.isRescheduled())
+        Lengths = Lengths.remove_divs().coalesce();
       Grid.Sides.push_back({1, M.Symbols->affine(0), highest(Lengths, 0)});
     }
     P.Sizes.push_back(

@@ -13,13 +13,15 @@ static constexpr StringLiteral Pipelined = "offload-pipelined";
 static constexpr unsigned MostLoads = 32; ///< They wait in registers.
 
 /// How many iterations to run at once; zero unless the loop is straight-line
-/// code that loads from global memory and stores to it.
+/// code that loads from global memory, and that ptxas would not overlap itself:
+/// it stores there too, or has a division or a root, which are long sequences.
 static unsigned copiesFor(const Loop &L) {
   constexpr unsigned MostInstructions = 120, MostCopies = 8;
   if (!L.isInnermost() || L.getLoopID() || L.getNumBlocks() > 2 ||
       !L.getExitingBlock())
     return 0;
   unsigned Loads = 0, Stores = 0, Size = 0;
+  bool Divides = false;
   for (BasicBlock *Block : L.blocks())
     for (Instruction &I : *Block) {
       Value *Address = getLoadStorePointerOperand(&I);
@@ -31,9 +33,12 @@ static unsigned copiesFor(const Loop &L) {
         return 0;
       if (Address && !L.isLoopInvariant(Address))
         ++(isa<LoadInst>(I) ? Loads : Stores);
+      const auto *Math = dyn_cast<IntrinsicInst>(&I);
+      Divides |= I.getOpcode() == Instruction::FDiv ||
+                 (Math && Math->getIntrinsicID() == Intrinsic::sqrt);
       ++Size;
     }
-  if (!Loads || !Stores || Size > MostInstructions)
+  if (!Loads || !(Stores || Divides) || Size > MostInstructions)
     return 0;
   return bit_floor(std::min(MostLoads / Loads, MostCopies));
 }

@@ -100,6 +100,10 @@ Word __offload_peek(Frame *, void *To, const void *From, Word Bytes, Site *);
 /// Whether units may go to a device that runs work-groups well.
 Word __offload_has_gpu();
 
+/// Whether a nest's version for host threads should run, in which a tile takes
+/// several of the Steps at once. Tiles is the most in one launch.
+Word __offload_tiles_time(Word Work, Word Steps, Word Tiles);
+
 /// A quick look before the guard. Zero means the same as RunSerial.
 Word __offload_consider(Frame *, Unit *, Word Work);
 

@@ -414,6 +414,10 @@ void __offload_decline_outer(Frame *F, Unit *U, const char *Tag) {
 
 Word __offload_has_gpu() { return hasGpu(); }
 
+Word __offload_tiles_time(Word Work, Word Steps, Word Tiles) {
+  return prefersTimeTiles(Work, Steps, Tiles);
+}
+
 Word __offload_traps() { return FloatMode::current().traps(); }
 
 Outcome __offload_run(Frame *F, Unit *Compiled, const Call *Given) {

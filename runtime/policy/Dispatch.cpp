@@ -10,6 +10,7 @@
 #include "report/Profile.h"
 #include "support/Clock.h"
 #include "support/Text.h"
+#include "support/ThreadPool.h"
 #include "support/Timeline.h"
 #include "support/Trace.h"
 
@@ -273,6 +274,21 @@ bool hasGpu() {
     return namedDevices().Opened.size() == 1 && isGpu(namedDevices().Opened[0]);
   const std::vector<Device *> *All = accelerators();
   return All && std::any_of(All->begin(), All->end(), isGpu);
+}
+
+bool prefersTimeTiles(Word Work, Word Steps, Word Tiles) {
+  // A smaller grid stays in the threads' caches anyway. Most of a launch's
+  // tiles lie outside the skewed grid, and are empty.
+  constexpr Word FewestSteps = 8, LeastWorkInStep = 4000000, TilesAThread = 4;
+  bool IsOnThreads = settings().Choice == Settings::Policy::Automatic
+                         ? !mayHaveAccelerators()
+                         : settings().Choice == Settings::Policy::Named &&
+                               namedDevices().Opened.size() == 1 &&
+                               namedDevices().Opened[0]->info().isHost();
+  return IsOnThreads &&
+         settings().Tiles.value_or(Steps >= FewestSteps &&
+                                   Work / Steps >= LeastWorkInStep &&
+                                   Tiles >= TilesAThread * hostThreads());
 }
 
 static Error runAutomatic(ThreadState &Thread, const RegionRun &Region,

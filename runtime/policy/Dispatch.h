@@ -52,6 +52,9 @@ Error checkUnit(const abi::Unit &Unit);
 /// driver that the user has not named.
 bool hasGpu();
 
+/// See __offload_tiles_time.
+bool prefersTimeTiles(abi::Word Work, abi::Word Steps, abi::Word Tiles);
+
 /// False where units could only run on host threads. The program's own OpenMP
 /// threads do as well there, need no guard, and would compete with the pool.
 bool prefersUnitsToOpenMp();

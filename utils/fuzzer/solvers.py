@@ -82,9 +82,25 @@ class Solver(Rewritten):
             "ta tb tc", 25, self.nest(upto("u", "side"), block(outer, block(inner, step)))
         )
 
+    def steps(self) -> list[Statement]:
+        """A grid in a time loop, in place or through a second one. It spans several tiles."""
+
+        def cell(name: str) -> str:
+            down, right = (self.pick([-2, -1, 0, 0, 1, 2]) for _ in range(2))
+            row = self.either([f"(u + {down})"], [f"(u + {down})", "(side - 1 - u)"])
+            return f"{name}[{row} * side + v + {right}]"
+
+        def sweep(to: str, source: str) -> Statement:
+            step = f"{to}[u * side + v] += {cell(source)} * 3 + ({cell(source)} ^ h);"
+            return block(upto("u", "side - 2", "2"), block(upto("v", "side - 2", "2"), step))
+
+        sweeps = self.pick([["ta ta"], ["tb ta", "ta tb"]])
+        body = [sweep(*names.split()) for names in sweeps]
+        return self.square("ta tb", 40, block(upto("h", "19"), *body))
+
     def generate(self) -> list[Statement]:
         kinds: list[Callable[[], list[Statement]]] = [
             self.passes, self.passes, self.paths, self.intervals, self.triangular,
-            self.substitution, self.product,
+            self.substitution, self.product, self.steps,
         ]  # fmt: skip
         return self.pick(kinds)()

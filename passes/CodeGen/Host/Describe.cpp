@@ -225,6 +225,7 @@ GlobalVariable *offload::describeUnit(Plan &P, const Images &Code,
     Flags |= abi::UnitChecksLightly;
   auto IsScattered = [](Kernel *K) { return K->Moves == Locality::Scattered; };
   if (P.isRescheduled() && P.Order.From != Schedule::Origin::Split &&
+      P.Aim != Plan::Goal::Threads &&
       any_of(P.Kernels,
              [&](Kernel *K) { return IsScattered(K) && !K->Host.empty(); }) &&
       none_of(P.Kernels,

@@ -189,7 +189,11 @@ bool offload::runsInParallel(const Plan &P) {
   return roleOf(P, P.M.U.root()).starts_with("runs in parallel");
 }
 
-std::string offload::explainGpuVersion(const Plan &P) {
+std::string offload::explainVersion(const Plan &P) {
+  if (P.Aim == Plan::Goal::Threads)
+    return "on host threads a large grid is cut into tiles, each of which "
+           "takes "
+           "several iterations of this loop while it is in the cache";
   if (P.outerIsParallel())
     return "on a GPU this loop runs in parallel too, and reads from a copy of "
            "what it overwrites";

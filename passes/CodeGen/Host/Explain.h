@@ -16,8 +16,8 @@ void explainPlan(const Plan &P, const llvm::Loop &Original,
 /// launches.
 bool runsInParallel(const Plan &P);
 
-/// What the plans for Goal::Gpu and Goal::Fusion add.
-std::string explainGpuVersion(const Plan &P);
+/// What the plans for Goal::Gpu, Goal::Threads and Goal::Fusion add.
+std::string explainVersion(const Plan &P);
 std::string explainSort();
 std::string explainFusion(const Plan &P);
 

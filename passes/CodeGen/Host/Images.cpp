@@ -64,7 +64,9 @@ Expected<Images> offload::compileImages(Plan &P, Function &Caller,
     return refuse(Reason::NoTarget, nullptr,
                   "its kernels came out invalid: " + Problem);
 
-  ImageJobs Jobs(*Kernels, S.Opts);
+  std::optional<ImageJobs> Jobs;
+  if (P.Aim != Plan::Goal::Threads)
+    Jobs.emplace(*Kernels, S.Opts);
   if (S.Opts.wants(HostTarget) && P.Aim != Plan::Goal::Gpu) {
     Code.Host = generateKernels(P, Host, Flavor::Host, Name);
     for (Entries &Each : Code.Host)
@@ -73,11 +75,12 @@ Expected<Images> offload::compileImages(Plan &P, Function &Caller,
           lowerForHost(*F, S.Opts, P.isFallible());
   }
 
-  Code.Device = Jobs.finish([&](const DeviceImage &Missing, Error Why) {
-    Problem = toString(std::move(Why));
-    if (Tell)
-      Tell->lacksTarget(P.M.U.Origin.Location, Missing.title(), Problem);
-  });
+  if (Jobs)
+    Code.Device = Jobs->finish([&](const DeviceImage &Missing, Error Why) {
+      Problem = toString(std::move(Why));
+      if (Tell)
+        Tell->lacksTarget(P.M.U.Origin.Location, Missing.title(), Problem);
+    });
   for (const DeviceImage &Image : Code.Device)
     S.save(Host, Name + Image.extension(),
            [&](raw_ostream &OS) { OS << Image.Bytes; });

@@ -219,6 +219,12 @@ GlobalVariable *EntryWriter::run(const Images &Code) {
     returnIf(emitMisfitsOneGroup(Emit, P), abi::RunInner);
   }
   Value *Work = emitWork(Emit, P);
+  if (P.Aim == Plan::Goal::Threads)
+    returnIf(
+        B.CreateIsNull(RT.call(B, "tiles_time",
+                               {Work, emitTrips(Emit, P), emitItems(Emit, P)},
+                               B.getInt64Ty())),
+        abi::RunInner);
   if (Inner.IfNarrow) {
     Value *Items = emitItems(Emit, P);
     Emit.when(emitIsNarrow(Emit, Work, Items), [&] {
