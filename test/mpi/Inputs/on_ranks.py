@@ -96,7 +96,8 @@ def main() -> None:
                 sys.exit(f"{where}, not every rank reported launches")
             if args.step_bytes and device == "cuda" and ranks == args.ranks.split(",")[-1]:
                 _, shorter = on_device(args, [*launch, offloaded, "4"], device)
-                most = max(traffic(a) - traffic(b) for a, b in zip(reports, shorter, strict=True)) // 2
+                pairs = zip(reports, shorter, strict=True)
+                most = max(traffic(a) - traffic(b) for a, b in pairs) // 2
                 if most > args.step_bytes:
                     sys.exit(f"{where}, a step moved {most} bytes")
         print(wanted, end="")
