@@ -1,6 +1,7 @@
 //===- TimeLoops.cpp - Tell a time loop from a loop over items ------------===//
 
 #include "Region/TimeLoops.h"
+#include "Region/OpenMP.h"
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/Analysis/LoopInfo.h"
@@ -54,6 +55,9 @@ private:
   /// Of the arrays that every iteration sweeps.
   DenseSet<unsigned> Read, ReadFirst, Written, ReadThenWritten;
   DenseSet<unsigned> Repointed; ///< Arrays whose pointer is assigned.
+  /// Variables that advance with the loop, but are kept in memory, as are those
+  /// that an OpenMP parallel region shares.
+  DenseSet<unsigned> Advancing;
   unsigned Depth = 0;
   int Budget = 50000; ///< In instructions.
 };
@@ -119,10 +123,12 @@ Provenance StepFinder::compute(const Instruction &I, Visit &In) {
       isa<GEPOperator>(I) &&
       cast<GEPOperator>(I).accumulateConstantOffset(I.getDataLayout(), Step))
     Sum.Offset += Step.getSExtValue();
-  if (isa<LoadInst>(I))
+  if (isa<LoadInst>(I)) {
+    Sum.Advances |= Advancing.contains(Sum.Object);
     Sum.Object = I.getType()->isPointerTy()
                      ? number(nullptr, Sum.Object, std::exchange(Sum.Offset, 0))
                      : 0;
+  }
   // These are new in each iteration.
   if (isa<AllocaInst, CallBase>(I))
     Sum.Object = 0;
@@ -156,7 +162,8 @@ Provenance StepFinder::call(const CallBase &Call, Visit &In) {
       access(Address, /*Writes=*/Side == 0);
     }
   }
-  Function *Callee = Call.getCalledFunction();
+  Function *Forked = forkedFunction(Call);
+  Function *Callee = Forked ? Forked : Call.getCalledFunction();
   const CalleeBody *Body = Callee && !Callee->isDeclaration() &&
                                    !isStandardLibrary(*Callee) &&
                                    Depth < MostDepth && Budget > 0
@@ -165,7 +172,9 @@ Provenance StepFinder::call(const CallBase &Call, Visit &In) {
   if (!Body)
     return Returned;
   Visit Inner;
-  for (auto [Parameter, Given] : zip(Body->Code->args(), Call.args()))
+  // A fork has one more argument in front than the function that it starts.
+  for (auto [Parameter, Given] :
+       zip(Body->Code->args(), drop_begin(Call.args(), Forked ? 1 : 0)))
     Inner.Known[&Parameter] = of(Given, In);
   DominatorTree Dominators(*Body->Code);
   findSweeps(LoopInfo(Dominators).getLoopsInPreorder(), Inner);
@@ -187,6 +196,9 @@ void StepFinder::walk(const BasicBlock &Block, Visit &In) {
       access(Address, isa<StoreInst>(I));
       if (isa<StoreInst>(I) && I.getOperand(0)->getType()->isPointerTy())
         Repointed.insert(number(nullptr, Address.Object, Address.Offset));
+      if (isa<StoreInst>(I) && isa<AllocaInst>(Pointer) && Address.Object &&
+          of(I.getOperand(0), In).Advances)
+        Advancing.insert(Address.Object);
     }
     const auto *Call = dyn_cast<CallBase>(&I);
     Provenance Value = Call ? call(*Call, In) : compute(I, In);
@@ -202,6 +214,14 @@ Stepping StepFinder::run(const LoopInfo &Loops) {
     Own.Known[&Phi] = {Phi.getType()->isPointerTy() ? number(&Phi) : 0, 0,
                        !Alternates, false,
                        Alternates && Phi.getType()->isPointerTy()};
+  }
+  for (Instruction &I : *L.getLoopLatch()) {
+    using namespace PatternMatch;
+    Value *Counter = nullptr;
+    if (match(&I, m_Store(m_Add(m_Load(m_Value(Counter)), m_Value()),
+                          m_Deferred(Counter))) &&
+        isa<AllocaInst>(Counter))
+      Advancing.insert(number(Counter));
   }
   LoopBlocksRPO Order(&L);
   Order.perform(&Loops);

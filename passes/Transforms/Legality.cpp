@@ -117,6 +117,9 @@ static Error checkCall(CallBase &Call, bool IsLinking = false) {
   default:
     break;
   }
+  if (Callee->getName().starts_with("__kmpc_fork_") ||
+      Callee->getName().starts_with("__kmpc_push_"))
+    return refuse(Reason::ParallelRegion, &Call);
   if (Callee->getName() == "_FortranARandomNumber")
     return refuse(Reason::RandomNumbers, &Call, Name);
   if (isKnownByName(Call) || isStandardLibrary(*Callee) ||
