@@ -110,7 +110,7 @@ static Error decideSpeculation(Plan &P) {
   // Two names for one array may collide across sweeps, yet not within any.
   InnerMayHold |=
       (P.Kernels.size() > 1 && !P.isRescheduled()) || !isEmpty(P.Dependent);
-  InnerMayHold |= M.U.Speculated.AssumesFlagsOff;
+  InnerMayHold |= M.U.Speculated.AssumesFlagsOff || M.U.Speculated.DefersOutput;
   if (InnerMayHold && !M.U.root().isInnermost())
     P.IfFailed = Fallback::InnerLoops;
   return Error::success();

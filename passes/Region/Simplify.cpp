@@ -12,7 +12,7 @@
 using namespace llvm;
 using namespace offload;
 
-/// Hints would stand between a branch and its condition.
+/// Hints would stand between a branch and its condition, or pass for effects.
 static void dropHints(Function &F) {
   for (Instruction &I : make_early_inc_range(instructions(F))) {
     auto *Hint = dyn_cast<IntrinsicInst>(&I);
@@ -28,7 +28,9 @@ static void dropHints(Function &F) {
           F.getContext(), isa<ConstantData>(Hint->getArgOperand(0))));
       break;
     default:
-      continue;
+      // LLVM 19 lacks this one, with which -Og keeps variables alive.
+      if (Hint->getCalledFunction()->getName() != "llvm.fake.use")
+        continue;
     }
     Hint->eraseFromParent();
   }

@@ -37,6 +37,8 @@ struct LoopOrigin {
 struct Speculations {
   /// The first output function that a CheckCall stands for, for remarks.
   std::string OutputFunction;
+  /// Output waits for the kernels, if the guard finds that it is the library's.
+  bool DefersOutput = false;
   /// What the kernels' math functions stand for. The guard tests that these are
   /// libm's.
   llvm::SmallSetVector<llvm::Function *, 2> MathFunctions;

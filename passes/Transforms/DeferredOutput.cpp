@@ -185,6 +185,7 @@ Expected<bool> offload::deferOutput(Scratch &U) {
     return false;
   U.Evolution.reset();
   U.Speculated.OutputFunction = callName(*Calls[0]);
+  U.Speculated.DefersOutput = true;
   U.Speculated.HasRarePaths = true; // The serial loop still makes the calls.
 
   IRBuilder<> B(F.getContext());

@@ -43,6 +43,11 @@ class Report:
             if loop["line"] in lines or lines.start in self.starting_at.get(loop["line"], ())
         ]
 
+    def refusals(self, nest: Statement) -> list[str]:
+        """Under a sanitizer, a loop that prints gives way to the nest inside it."""
+        has_launched = self.total("units", "launches", nest) > 0
+        return [why for why in self.reasons(nest) if why != "replaced-function" or not has_launched]
+
     def faults(self, is_hindered: bool) -> Iterator[tuple[str, str]]:
         for region in self.regions:
             if region["mismatches"]:
@@ -54,7 +59,7 @@ class Report:
             ):
                 if most and (found := self.total(name, count, statement)) > most:
                     yield f"too many {what}", f"{found} for line {lines.start}"
-            if statement.must_be_parallel and not is_hindered and (why := self.reasons(statement)):
+            if statement.must_be_parallel and not is_hindered and (why := self.refusals(statement)):
                 yield "false refusal", f"line {lines.start} ran serially: {why[0]}"
 
     def count_parallel(self) -> Verdict:

@@ -37,7 +37,8 @@ class Shape(Nest):
         head, i = self.over("len")
         x, y, z = f"x[{i}]", f"y[{self.pick([i, i, f'picks[{i}]'])}]", f"z[{i}]"
         single = self.pick([f"{x} / {y}", f"{x} * {y}", f"{x} + {y}", f"sqrt{f}({x})"])
-        fusable = self.pick([f"{x} * {y} + {z}", f"{z} - {x} * {y}", f"{x} * {y} - {y}"])
+        # Not z - x * y: clang may or may not negate x first, which shows when rounding downward.
+        fusable = self.pick([f"{x} * {y} + {z}", f"{z} + {x} * {y}", f"{x} * {y} - {y}"])
         loop = block(head, f"{z} = ORDERED({fusable}, ROUNDED({single}, {x}));")
         if self.chance(0.4):
             loop = block(head, f"{z} = ROUNDED({single}, {x});")
