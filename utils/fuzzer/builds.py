@@ -26,6 +26,9 @@ class Build:
 
     @property
     def is_hindered(self) -> bool:
+        # Output cannot wait behind a sanitizer's printf, and the sum inside must keep its order.
+        if self.is_strict and "-fsanitize=address" in self.flags:
+            return True
         return "FUZZ_CONTAINER" in self.observed or any(f in self.flags for f in HINDRANCES)
 
     @property
