@@ -26,6 +26,7 @@
 #include "Region/LinkTime.h"
 #include "Region/Markers.h"
 #include "Region/OpenMP.h"
+#include "Region/ParallelSort.h"
 #include "Region/Regions.h"
 #include "Region/Versions.h"
 #include "Scratch/Extract.h"
@@ -506,6 +507,7 @@ PreservedAnalyses OffloadPass::run(Module &M, ModuleAnalysisManager &) {
   if (!Holders.empty())
     offloadRegions(Holders, SourceMap(), S, RT, Last);
   dropDeclaredVariables(M);
+  lowerSortSwitch(M);
   return PreservedAnalyses::none();
 }
 
@@ -533,6 +535,7 @@ PreservedAnalyses OffloadLinkPass::run(Module &M,
     }
   }
   dropDeclaredVariables(M);
+  lowerSortSwitch(M);
   auto &Functions =
       Analyses.getResult<FunctionAnalysisManagerModuleProxy>(M).getManager();
   Functions.clear();

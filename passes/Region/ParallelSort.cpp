@@ -16,7 +16,8 @@
 using namespace llvm;
 using namespace offload;
 
-/// A variable that is always true, and that kernels take to be false.
+/// Stands for the runtime's consent to a merge sort. Kernels take it to be
+/// false.
 static constexpr StringLiteral Switch = "offload.sorts";
 
 // Each thread makes a chunk of 16 elements. In the first pass it sorts them by
@@ -461,4 +462,19 @@ bool offload::dropParallelSorts(Function &F) {
       Changed = true;
     }
   return Changed;
+}
+
+void offload::lowerSortSwitch(Module &M) {
+  GlobalVariable *IsOn = M.getNamedGlobal(Switch);
+  if (!IsOn)
+    return;
+  for (User *Use : make_early_inc_range(IsOn->users()))
+    if (auto *Load = dyn_cast<LoadInst>(Use)) {
+      IRBuilder<> B(Load);
+      CallInst *Asked = B.CreateCall(
+          M.getOrInsertFunction("__offload_replaces_sort", B.getInt64Ty()));
+      Asked->setDoesNotThrow();
+      Load->replaceAllUsesWith(B.CreateTrunc(Asked, Load->getType()));
+      Load->eraseFromParent();
+    }
 }

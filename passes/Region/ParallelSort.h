@@ -4,7 +4,8 @@
 // region's copy of std::sort first tries a merge sort, whose passes are
 // ordinary parallel loops:
 //
-//   if (n >= 4096 && mergeSort(first, n, less)) return;
+//   if (n >= 4096 && __offload_replaces_sort() && mergeSort(first, n, less))
+//     return;
 //
 // The two must give the same bytes. They do unless elements that differ compare
 // as equivalent, such as 0.0 and -0.0, whose order only introsort itself knows.
@@ -30,6 +31,10 @@ void addParallelSort(llvm::Function &Original, llvm::Function &Copy,
 
 /// Removes it again from code that one thread of a kernel will run.
 bool dropParallelSorts(llvm::Function &F);
+
+/// Has the host ask the runtime before each merge sort. Call this last, so that
+/// no analysis meets the call.
+void lowerSortSwitch(llvm::Module &M);
 
 } // namespace offload
 

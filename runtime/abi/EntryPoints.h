@@ -45,6 +45,9 @@ Word __offload_is_replaced(const void *Function);
 /// Whether an OpenMP team's work should run as units, and not on its threads.
 Word __offload_replaces_team();
 
+/// One if std::sort should run as a merge sort, in units, and otherwise zero.
+Word __offload_replaces_sort();
+
 /// Around each call of MPI, even while nothing is resident. The first makes its
 /// buffers current, or flushes.
 void __offload_before_message(Frame *, Message *, Site *);

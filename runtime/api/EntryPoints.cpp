@@ -270,6 +270,11 @@ Word __offload_replaces_team() {
   return prefersUnitsToOpenMp();
 }
 
+Word __offload_replaces_sort() {
+  KeepThreadState Kept;
+  return prefersMergeSort();
+}
+
 void __offload_before_message(Frame *F, Message *Call, Site *Where) {
   forHost(F, Where, [&](ThreadState &T) {
     T.stopStopwatch();

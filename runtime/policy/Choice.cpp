@@ -22,6 +22,7 @@ namespace {
 
 constexpr double HostInstruction = 0.15e-9;
 constexpr double HostLaunch = 1.5e-6;
+constexpr double HostSnapshotByte = 0.4e-9; ///< To copy into new pages.
 constexpr double GpuThreadInstruction = 4e-9;
 constexpr double GpuInstruction = 0.5e-12; ///< With all its threads busy.
 constexpr double GpuLaunch = 4e-6;
@@ -104,6 +105,21 @@ static double passesOf(const abi::Unit &Unit) {
   return (Unit.Flags & abi::UnitScattered ? 5 : 1.2) + Scans + Checks;
 }
 
+static double bytesOf(const abi::Span &S) {
+  return S.Width > 0 && S.Count[0] > 0 && S.Count[1] > 0
+             ? double(S.Width) * double(S.Count[0]) * double(S.Count[1])
+             : 0;
+}
+
+/// What is copied before the launch, so that iterations can read old values.
+static double snapshotBytes(const Execution &Run) {
+  double Bytes = 0;
+  for (Word I = 0; I < Run.Unit.NumSpans; ++I)
+    if (Run.Unit.Arrays[Run.Unit.Spans[I].Array].Flags & abi::ArraySnapshot)
+      Bytes = std::max(Bytes, bytesOf(Run.Call.Spans[I]));
+  return Bytes;
+}
+
 const Option &Chooser::pickHost() {
   if (Run.Call.Work < SmallestParallelWork) {
     Serial.Seconds = Work * HostInstruction;
@@ -116,6 +132,7 @@ const Option &Chooser::pickHost() {
     return Serial;
   Threads =
       estimate(&hostDevice(), (Launches + 1) * HostLaunch +
+                                  snapshotBytes(Run) * HostSnapshotByte +
                                   passesOf(Run.Unit) * Serial.Seconds / Width);
   // `auto` must never be slower than the serial loops. So if threads are
   // measured to be slower than the guess for those, the serial loops are tried
@@ -171,11 +188,8 @@ void Chooser::considerStarting(double HostSeconds) {
   double Gain = HostSeconds - guessDevice(Typical), Bytes = 0;
   if (Gain <= 0)
     return;
-  for (Word I = 0; I < Run.Unit.NumSpans; ++I) {
-    const abi::Span &S = Run.Call.Spans[I];
-    if (S.Width > 0 && S.Count[0] > 0 && S.Count[1] > 0)
-      Bytes += double(S.Width) * double(S.Count[0]) * double(S.Count[1]);
-  }
+  for (Word I = 0; I < Run.Unit.NumSpans; ++I)
+    Bytes += bytesOf(Run.Call.Spans[I]);
   // Within a region, only the first of a unit's repeats pays for the copies.
   double Owed = Bytes / Typical.LinkBytesPerSecond - Trend.Regret;
   Trend.Regret += Gain;

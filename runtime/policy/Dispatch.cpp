@@ -132,6 +132,13 @@ bool prefersUnitsToOpenMp() {
   return false;
 }
 
+bool prefersMergeSort() {
+  constexpr unsigned FewestThreads = 8;
+  return prefersUnitsToOpenMp() ||
+         (settings().Choice == Settings::Policy::Automatic &&
+          hostThreads() >= FewestThreads);
+}
+
 Error checkUnit(const abi::Unit &Unit) {
   if (settings().Choice == Settings::Policy::Off)
     return {Reason::SwitchedOff, ""};

@@ -59,6 +59,10 @@ bool prefersTimeTiles(abi::Word Work, abi::Word Steps, abi::Word Tiles);
 /// threads do as well there, need no guard, and would compete with the pool.
 bool prefersUnitsToOpenMp();
 
+/// The merge sort does about four times the work of std::sort, which takes an
+/// accelerator or many threads to repay.
+bool prefersMergeSort();
+
 /// Records that the serial loops are about to run, and makes everything current
 /// for them. \p Tag, if not null, replaces the reason's own.
 void fallBack(ThreadState &Thread, RegionRecord *Region, abi::Unit &Unit,

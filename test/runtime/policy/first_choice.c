@@ -1,6 +1,7 @@
 // With two threads and no history, `auto` goes by how much a loop that can fail
 // has to check. One look-up among many math calls is worth threads at once. A
-// loop of nothing but look-ups is not.
+// loop of nothing but look-ups is not, and nor is a light one whose array
+// would have to be copied first.
 //
 // RUN: %offload-cc -O2 -mllvm -offload-targets=cpu %s -o %t -lm
 // RUN: rm -rf %t.cache
@@ -8,6 +9,7 @@
 // RUN: FileCheck %s < %t.json
 // CHECK-DAG: "function": "light", "calls": 1, "device": "cpu"
 // CHECK-DAG: "function": "heavy", "calls": 1, "device": "serial"
+// CHECK-DAG: "function": "shift", "calls": 1, "device": "serial"
 
 #include "check.h"
 #include <math.h>
@@ -29,6 +31,13 @@ __attribute__((noinline)) void heavy(int n, const int *at, const double *x,
   exit_gpu();
 }
 
+__attribute__((noinline)) void shift(int n, double *x) {
+  enter_gpu();
+  for (int i = 0; i + 1 < n; ++i)
+    x[i] = x[i + 1] - x[i];
+  exit_gpu();
+}
+
 int main(void) {
   int n = opaque(200000), *at = random_ints(n, n);
   double *x = random_f64(n), *y = random_f64(n);
@@ -40,4 +49,7 @@ int main(void) {
   for (int i = 0; i < n; ++i)
     if (y[i] != x[at[at[i]]])
       return 1;
+  double first = x[1] - x[0];
+  shift(n, x);
+  return x[0] != first;
 }
